@@ -100,4 +100,4 @@ plant 'A spin counts pauses instead of reading the clock' Waiting/Spinner.cs 'No
     'Now = Clock.Now;' 'Now += Math.Max(1, (long)(batch * Calibration.PauseCost));'
 
 plant 'Any number of threads may spin' Waiting/SpinGauge.cs 'Only_a_few.*Lock,64' \
-    '< Tuning.MaxSpinners' '< SpinnersMask'
+    'SpinnersMask) < Tuning.MaxSpinners' 'SpinnersMask) < SpinnersMask'

@@ -23,6 +23,8 @@ internal static class Calibration
 
     public static double PauseCost => (double)s_pausePicoseconds / PicosecondsPerNanosecond;
 
+    public static int ClockCost => s_clockPicoseconds / PicosecondsPerNanosecond;
+
     public static bool IsMeasured => Atomic.Read(ref s_stage) == Measured;
 
     public static int PausesIn(long gap) => (int)Math.Max(1, gap * PicosecondsPerNanosecond / s_pausePicoseconds);

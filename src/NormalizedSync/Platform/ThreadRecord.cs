@@ -13,6 +13,7 @@ internal sealed class ThreadRecord
     private static int s_count;
 
     private long _nextInterruptCheck;
+    private uint _waits;
 
     private ThreadRecord(Thread thread)
     {
@@ -77,6 +78,9 @@ internal sealed class ThreadRecord
             }
         }
     }
+
+    /// <summary>True for one call in <see cref="Tuning.WaitsPerProbe"/>. Only the record's own thread asks.</summary>
+    public bool IsProbeDue() => ++_waits % Tuning.WaitsPerProbe == 0;
 
     /// <summary>True once per <see cref="Tuning.InterruptLatency"/>. Only the record's own thread asks.</summary>
     public bool IsInterruptCheckDue(long now)

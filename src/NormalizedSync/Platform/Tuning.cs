@@ -12,17 +12,32 @@ internal static class Tuning
     /// <summary>The first gap between two looks: about one transfer of a cache line. A sooner look only slows the holder.</summary>
     public const long ShortestGap = 50;
 
-    /// <summary>About what setting up a timed spin costs. Where waits are shorter, a thread first retries this long without one.</summary>
+    /// <summary>
+    /// A lone spinner's gaps grow by a sixteenth of its wait, so on average it is late by 3%. Its looks hit its own cache until
+    /// the release. Further spinners double their gaps, or all would rush at each release.
+    /// </summary>
+    public const int LoneGapShift = 4;
+
+    /// <summary>About what setting up a timed spin costs. On a calm primitive, a thread first retries this long without one.</summary>
     public const long BriefWait = 3 * ShortestGap;
 
+    /// <summary>One in this many waits of a thread looks for a tug of war. At 32 the looking slowed short waits by a tenth.</summary>
+    public const int WaitsPerProbe = 128;
+
     /// <summary>
-    /// A thread that is back within this share of the winner's last look is in a tug of war with it. At 50 the contest of
-    /// two empty loops goes unnoticed; far above 150, threads with 200 ns of outside work take turns and lose.
+    /// A loser's return is quick within this many times what the winner needed to fetch the lock. Its own failed attempts take
+    /// up to two of them. The rest is its work outside the lock, against the fetch that running side by side adds to every entry.
     /// </summary>
-    public const int TugOfWarPercent = 150;
+    public const int QuickReturnFetches = 3;
+
+    /// <summary>What a winning look costs when the cache line is already there. Between sibling threads it costs hardly more.</summary>
+    public const long LookWithoutFetch = 10;
 
     /// <summary>No cache line takes longer to arrive, so a slower look was preempted.</summary>
-    public const long LongestTugOfWar = 400;
+    public const long LongestQuickReturn = 400;
+
+    /// <summary>From this score on, threads take turns. A probe starts at half of it: two quick returns say yes, and two slow ones no.</summary>
+    public const int TugOfWarScore = 4;
 
     /// <summary>With <see cref="PausesPerClockRead"/> of the dearest pause (150 ns) on top, a release is seen within 2 µs.</summary>
     public const long LongestGap = 1_300;

@@ -3,38 +3,48 @@ using NormalizedSync.Platform;
 namespace NormalizedSync.Waiting;
 
 /// <summary>One primitive's experience of spinning, which decides how the next thread spins on it.</summary>
+/// <remarks>
+/// Threads with almost no work outside a lock are in a <em>tug of war</em>: they are faster in turns than side by side, where
+/// every entry moves cache lines. Its sign is a loser that is back in about the time that the winner needed to fetch the lock.
+/// One such return says little, so each raises a score and each slower one lowers it. Measuring costs the winner a clock
+/// read while it holds the lock, so it stops at a score of 0, until a probe starts it again.
+/// </remarks>
 internal struct SpinGauge
 {
     // Bits 0 to 3: the threads spinning now. 4 to 8: the spins in a row that failed. 9 to 15: a tag of the last thread
-    // whose spin won, 0 if none has. 16 to 31: until when a newcomer is in a tug of war with it, or 0 if its wait was
-    // brief. Tag and time may collide, which costs one long gap.
+    // whose spin won, 0 if none has. 16 to 19: the score. 20 to 31: until when a return is quick, or 0 if the winner did
+    // not measure. Tag and time may collide, which costs one point.
     private const int SpinnersMask = 0xF;
     private const int FailuresShift = 4;
     private const int FailuresMask = 0x1F << FailuresShift;
     private const int WinnerShift = 9;
     private const int WinnerMask = 0x7F << WinnerShift;
-    private const int TimeShift = 16;
+    private const int ScoreShift = 16;
+    private const int HighestScore = 0xF;
+    private const int ScoreMask = HighestScore << ScoreShift;
+    private const int TimeShift = 20;
     private const int NanosecondsPerTimeUnit = 16;
 
     /// <summary>One failure is no pattern, so halving starts with the second.</summary>
     private const int FailuresAtSmallestBudget = Tuning.MaxBudgetHalvings + 1;
-    private const int FailuresAtProbe = FailuresAtSmallestBudget + Tuning.FullSpinInterval - 1;
+    private const int FailuresAtFullSpin = FailuresAtSmallestBudget + Tuning.FullSpinInterval - 1;
 
     private int _word;
 
-    /// <summary>Whether nobody spins, and the last spin won within <see cref="Tuning.BriefWait"/>.</summary>
-    public bool AreWaitsBrief => Atomic.Read(ref _word) is not 0 and int word && (word & ~WinnerMask) == 0;
+    /// <summary>Whether the last spin won, no tug of war is being measured, and there is room for another spinner.</summary>
+    public bool IsCalm => Atomic.Read(ref _word) is int word && (word & WinnerMask) != 0 && (uint)(word & ~WinnerMask) < Tuning.MaxSpinners;
 
     /// <summary>Plans a spin. Unless its time is 0, <see cref="Leave"/> must follow.</summary>
-    public Plan Join(long budget, long threadId, long now)
+    public Plan Join(long budget, long threadId, long now, bool probes)
     {
         int word = Atomic.Read(ref _word);
         while ((word & SpinnersMask) < Tuning.MaxSpinners)
         {
-            int seen = Atomic.CompareExchange(ref _word, word + 1, word);
+            int scored = (word & ~ScoreMask) | (NextScore(word, threadId, now, probes) << ScoreShift);
+            int seen = Atomic.CompareExchange(ref _word, scored + 1, word);
             if (seen == word)
             {
-                return PlanFor(word, budget, threadId, now);
+                return PlanFor(scored, budget);
             }
 
             word = seen;
@@ -44,59 +54,70 @@ internal struct SpinGauge
     }
 
     /// <summary>Ends a spin whose last look began at <paramref name="lookedAt"/>.</summary>
-    public void Leave(bool won, long threadId, long start, long lookedAt)
+    public void Leave(bool won, long threadId, long lookedAt)
     {
-        int tugOfWarEnd = won && lookedAt - start > Tuning.BriefWait ? TimeUnits(TugOfWarEnd(lookedAt)) | 1 : 0;
+        int quickUntil = won && Score(Atomic.Read(ref _word)) != 0 ? TimeBits(EndOfQuickReturn(lookedAt)) : 0;
         int word, next;
         do
         {
             word = Atomic.Read(ref _word);
-            int failures = Failures(word) == FailuresAtProbe ? FailuresAtSmallestBudget : Failures(word) + 1;
+            int failures = Failures(word) == FailuresAtFullSpin ? FailuresAtSmallestBudget : Failures(word) + 1;
             next = won
-                ? (tugOfWarEnd << TimeShift) | Tag(threadId) | (word & SpinnersMask)
+                ? quickUntil | Tag(threadId) | (word & (ScoreMask | SpinnersMask))
                 : (word & ~FailuresMask) | (failures << FailuresShift);
         }
         while (Atomic.CompareExchange(ref _word, next - 1, word) != word);
     }
 
-    private static Plan PlanFor(int word, long budget, long threadId, long now)
+    private static Plan PlanFor(int word, long budget)
     {
         int failures = Failures(word);
-        int halvings = failures is 0 or FailuresAtProbe ? 0 : Math.Min(failures - 1, Tuning.MaxBudgetHalvings);
-        int winner = word & WinnerMask;
-        bool spinningPays = winner != 0 && failures <= 1;
-        int tugOfWarEnd = word >> TimeShift;
-        long tugOfWarLeft = tugOfWarEnd == 0 ? 0 : (short)(tugOfWarEnd - TimeUnits(now)) * NanosecondsPerTimeUnit;
-        bool isTugOfWar = spinningPays && winner != Tag(threadId) && tugOfWarLeft is > 0 and < 2 * Tuning.LongestTugOfWar;
+        int halvings = failures is 0 or FailuresAtFullSpin ? 0 : Math.Min(failures - 1, Tuning.MaxBudgetHalvings);
+        bool spinningPays = (word & WinnerMask) != 0 && failures <= 1;
         return new Plan(
             Math.Max(1, budget >> halvings),
-            isTugOfWar ? Tuning.LongestGap : Tuning.ShortestGap,
+            spinningPays && Score(word) >= Tuning.TugOfWarScore ? Tuning.LongestGap : Tuning.ShortestGap,
+            (word & SpinnersMask) == 0 ? Tuning.LoneGapShift : 0,
             spinningPays ? Tuning.YieldsForPreemptedHolder : 0);
     }
 
-    /// <summary>
-    /// Threads with almost no work outside a lock are faster in turns than side by side, where every entry moves cache
-    /// lines. So a thread that is back in about the time that the winner needed to fetch the lock starts with the longest
-    /// gap. That time is measured, because it differs severalfold between sibling threads and distant cores.
-    /// </summary>
-    private static long TugOfWarEnd(long lookedAt)
+    private static int NextScore(int word, long threadId, long now, bool probes)
+    {
+        if (Score(word) == 0)
+        {
+            return probes ? Tuning.TugOfWarScore / 2 : 0;
+        }
+
+        // The time bits are the top ones, so their difference wraps as the clock's low bits do.
+        long left = (long)((word - TimeBits(now)) >> TimeShift) * NanosecondsPerTimeUnit;
+        bool isQuick = word >> TimeShift != 0 && (word & WinnerMask) != Tag(threadId) && left is > 0 and < 2 * Tuning.LongestQuickReturn;
+        return isQuick ? Math.Min(Score(word) + 1, HighestScore) : Score(word) - 1;
+    }
+
+    /// <summary>The time to fetch a lock is measured, because it differs tenfold between sibling threads and distant cores.</summary>
+    private static long EndOfQuickReturn(long lookedAt)
     {
         long now = Clock.Now;
-        return now + Math.Min((now - lookedAt) * Tuning.TugOfWarPercent / 100, Tuning.LongestTugOfWar);
+        long fetch = now - lookedAt - Calibration.ClockCost - Tuning.LookWithoutFetch;
+        return now + Math.Min(fetch * Tuning.QuickReturnFetches, Tuning.LongestQuickReturn);
     }
 
     private static int Failures(int word) => (word & FailuresMask) >> FailuresShift;
 
+    private static int Score(int word) => (word & ScoreMask) >> ScoreShift;
+
     private static int Tag(long threadId) => (((int)threadId & 0x3F) | 0x40) << WinnerShift;
 
-    private static int TimeUnits(long time) => (int)((ulong)time / NanosecondsPerTimeUnit);
+    private static int TimeBits(long time) => (int)((ulong)time / NanosecondsPerTimeUnit) << TimeShift;
 
-    /// <summary>How long to spin, how long to pause before the first look, and how often to yield after the spin.</summary>
-    public readonly struct Plan(long time, long firstGap, int yields)
+    /// <summary>How long to spin, the <see cref="Spinner"/>'s gaps, and how often to yield after the spin.</summary>
+    public readonly struct Plan(long time, long firstGap, int gapShift, int yields)
     {
         public long Time => time;
 
         public long FirstGap => firstGap;
+
+        public int GapShift => gapShift;
 
         public int Yields => yields;
     }

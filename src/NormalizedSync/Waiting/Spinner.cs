@@ -2,22 +2,26 @@ using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>Pauses for a time, in gaps that double. The caller looks at its state after each gap.</summary>
+/// <summary>Pauses for a time, in gaps that grow. The caller looks at its state after each gap.</summary>
 internal struct Spinner
 {
     /// <summary>A shorter gap is mostly clock reads and rounding, and says little about the cost of a pause.</summary>
     private const long ShortestTellingGap = 400;
 
+    private readonly long _start;
     private readonly long _end;
-    private long _gap;
+    private readonly long _firstGap;
+    private readonly int _gapShift;
     private int _samples;
     private int _cheapestPause;
 
-    public Spinner(long now, long end, long firstGap = Tuning.ShortestGap)
+    /// <summary>A gap is the first one plus the time spun so far, halved <paramref name="gapShift"/> times. With 0, the gaps double.</summary>
+    public Spinner(long now, long end, long firstGap = Tuning.ShortestGap, int gapShift = 0)
     {
-        Now = now;
+        Now = _start = now;
         _end = end;
-        _gap = firstGap;
+        _firstGap = firstGap;
+        _gapShift = gapShift;
     }
 
     /// <summary>The last reading of the clock.</summary>
@@ -48,8 +52,8 @@ internal struct Spinner
             return false;
         }
 
-        Pause(Math.Min(_gap, _end - Now));
-        _gap = Math.Min(2 * _gap, Tuning.LongestGap);
+        long gap = Math.Min(_firstGap + ((Now - _start) >> _gapShift), Tuning.LongestGap);
+        Pause(Math.Min(gap, _end - Now));
         return true;
     }
 
