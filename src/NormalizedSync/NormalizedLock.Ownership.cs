@@ -56,7 +56,13 @@ public sealed partial class NormalizedLock : IWaitable
         }
         else if (Runtime.AbortsThreads)
         {
-            AcquireSlowly(timeout, ref lockTaken, default);
+            AcquireDespiteAborts(timeout, ref lockTaken);
+        }
+        else if (timeout == Nanoseconds.Infinite)
+        {
+            // With a constant here, the JIT drops the test of the flag from the finally block of a lock statement.
+            Acquire(timeout);
+            lockTaken = true;
         }
         else
         {
@@ -88,6 +94,23 @@ public sealed partial class NormalizedLock : IWaitable
         return taken;
     }
 
+    // This and ExitDespiteAborts are the quick paths where threads can be aborted. They stand apart and call no helper for
+    // the sake of Mono, which keeps the locals of a finally block in memory, those of inlined methods too.
+    private void AcquireDespiteAborts(long timeout, ref bool taken)
+    {
+        long me = CurrentThread.Id;
+        try { }
+        finally
+        {
+            taken = Interlocked.CompareExchange(ref _owner, me, 0) == 0;
+        }
+
+        if (!taken)
+        {
+            AcquireSlowly(timeout, ref taken, default);
+        }
+    }
+
     private void AcquireSlowly(long timeout, ref bool taken, CancellationToken token)
     {
         long me = CurrentThread.Id;
@@ -115,18 +138,24 @@ public sealed partial class NormalizedLock : IWaitable
         return true;
     }
 
-    // Acquires what the last owner wrote: pairs with the write of _owner in Exit, Release or TryHandOff.
+    // Acquires what the last owner wrote: pairs with the write of _owner in an exit, Release or TryHandOff.
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private bool TryAcquire(long threadId) => Atomic.CompareExchange(ref _owner, threadId, 0) == 0;
 
     // The JIT copies a finally block into the normal path only if it has at most 15 statements after inlining. Then a lock
     // statement looks up the thread's identity once instead of twice, which saves a third of its cost. So this has one test
-    // without short circuits, no local, and no call through Atomic: each would add statements. A stale _state in that test is
-    // harmless, because it is read again after the release.
+    // without short circuits, no local, and no call through Atomic: each would add statements, as would a method
+    // for the test. A stale _state in it is harmless, because it is read again after the release.
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     internal static void Exit(NormalizedLock gate)
     {
-        if (Runtime.AbortsThreads || ((CurrentThread.IdOrNone ^ gate._owner) | (uint)gate._recursion | gate._state) != 0)
+        if (Runtime.AbortsThreads)
+        {
+            gate.ExitDespiteAborts();
+            return;
+        }
+
+        if (((CurrentThread.IdOrNone ^ gate._owner) | (uint)gate._recursion | gate._state) != 0)
         {
             gate.ExitSlowly();
             return;
@@ -147,6 +176,27 @@ public sealed partial class NormalizedLock : IWaitable
         if (Volatile.Read(ref gate._state) != 0)
         {
             gate.WakeLateArrival();
+        }
+    }
+
+    private void ExitDespiteAborts()
+    {
+        // The test of Exit.
+        if (CurrentThread.IdOrNone != _owner || _recursion != 0 || _state != 0)
+        {
+            ExitSlowly();
+            return;
+        }
+
+        try { }
+        finally
+        {
+            // A fence, which pairs as the one in Release does.
+            Interlocked.Exchange(ref _owner, 0);
+            if (Volatile.Read(ref _state) != 0)
+            {
+                WakeLeaderIfAsleep();
+            }
         }
     }
 

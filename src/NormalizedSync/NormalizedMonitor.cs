@@ -38,14 +38,16 @@ public static class NormalizedMonitor
     [MethodImpl(Routed)]
     public static void Enter(object obj, ref bool lockTaken)
     {
-        if (obj is NormalizedLock gate)
+        // Here and in Exit, the ordinary object comes first so that its path has the fewest jumps. For a lock that is typed as
+        // ours, the JIT drops the test.
+        if (obj is not NormalizedLock gate)
         {
-            Throw.IfAlreadyTaken(lockTaken);
-            gate.Acquire(Nanoseconds.Infinite, ref lockTaken);
+            Monitor.Enter(obj, ref lockTaken);
         }
         else
         {
-            Monitor.Enter(obj, ref lockTaken);
+            Throw.IfAlreadyTaken(lockTaken);
+            gate.Acquire(Nanoseconds.Infinite, ref lockTaken);
         }
     }
 
@@ -55,13 +57,13 @@ public static class NormalizedMonitor
     public static void Exit(object obj)
     {
         // Fewer statements for the JIT than a type pattern: see NormalizedLock.Exit.
-        if (obj is not null && obj.GetType() == typeof(NormalizedLock))
+        if (obj is null || obj.GetType() != typeof(NormalizedLock))
         {
-            NormalizedLock.Exit((NormalizedLock)obj);
+            Monitor.Exit(obj!);
         }
         else
         {
-            Monitor.Exit(obj!);
+            NormalizedLock.Exit((NormalizedLock)obj);
         }
     }
 

@@ -1,4 +1,5 @@
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Runtime.Versioning;
 
 namespace NormalizedSync.Tests;
@@ -84,6 +85,33 @@ internal static class ChildScenarios
         }
 
         yield return $"pulse arrived={cancelled.Result() || live.Result()}";
+    }
+
+    public static IEnumerable<string> CompileALockStatement()
+    {
+        // The JIT folds the settings only once they have been read, as they have by the time a method is hot.
+        var gate = new NormalizedLock();
+        gate.EnterScope().Dispose();
+        yield return $"held={LockStatement(gate)}";
+    }
+
+    /// <summary>What the compiler makes of <c>lock</c> in a routed project.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public static bool LockStatement(object gate)
+    {
+        bool taken = false;
+        try
+        {
+            NormalizedMonitor.Enter(gate, ref taken);
+            return NormalizedMonitor.IsEntered(gate);
+        }
+        finally
+        {
+            if (taken)
+            {
+                NormalizedMonitor.Exit(gate);
+            }
+        }
     }
 
     private static string DefaultPolicyName() => typeof(SpinPolicy).GetProperties(BindingFlags.Public | BindingFlags.Static)

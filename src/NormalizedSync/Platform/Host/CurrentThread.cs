@@ -22,7 +22,11 @@ internal static class CurrentThread
         get => ~t_invertedId;
     }
 
-    public static long Id => t_invertedId != 0 ? ~t_invertedId : Record.Id;
+    public static long Id
+    {
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        get => t_invertedId is not 0 and long inverted ? ~inverted : Record.Id;
+    }
 
     public static ThreadRecord Record => t_record ?? CreateRecord();
 

@@ -15,7 +15,8 @@ internal static class Runtime
 
     public static long MonitorContentionCount => Monitor.LockContentionCount;
 #else
-    public static readonly bool AbortsThreads = true;
+    // A constant, because Mono folds nothing else.
+    public const bool AbortsThreads = true;
 
     public static long MonitorContentionCount =>
         typeof(Monitor).GetProperty("LockContentionCount")?.GetValue(null) as long? ?? 0;

@@ -1,0 +1,31 @@
+using System.Diagnostics;
+using System.Reflection;
+
+namespace NormalizedSync.Tests;
+
+internal sealed class CodeGenerationTests
+{
+    // One statement too many in NormalizedLock.Exit makes the JIT call the finally block instead, which slows every lock by a third.
+    [Test]
+    public void The_JIT_copies_the_exit_of_a_lock_statement_into_the_normal_path()
+    {
+        Applies.Only(Host.IsLinux && ChildScenarios.LibraryTarget == ".NETCoreApp,Version=v10.0", "the limit is that of .NET 10, where the exit is plain");
+        Applies.Only(typeof(NormalizedLock).Assembly.GetCustomAttribute<DebuggableAttribute>()?.IsJITOptimizerDisabled != true, "the build is not optimized");
+        string listing = Path.GetTempFileName();
+        try
+        {
+            ChildProcess.Run(
+                nameof(ChildScenarios.CompileALockStatement),
+                "DOTNET_TieredCompilation=0",
+                $"DOTNET_JitDisasm={nameof(ChildScenarios.LockStatement)}",
+                $"DOTNET_JitStdOutFile={listing}");
+
+            // Once in the normal path, and once in the block that an exception runs.
+            Assert.That(File.ReadAllLines(listing), Has.Exactly(2).Contains("NormalizedLock:ExitSlowly"));
+        }
+        finally
+        {
+            File.Delete(listing);
+        }
+    }
+}
