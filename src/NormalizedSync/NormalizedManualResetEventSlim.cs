@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using System.Runtime.CompilerServices;
 using NormalizedSync.Diagnostics;
 using NormalizedSync.Platform;
 using NormalizedSync.Waiting;
@@ -112,15 +113,10 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
     {
         // Stores even if the event is not set, so that it is a full fence on every processor, as Set is.
         long state = Atomic.Read(ref _state);
-        ThrowIfDisposed(state);
+        HandleMirror.ThrowIfDisposed(this, state);
         if ((state & Mirrored) != 0 || Atomic.CompareExchange(ref _state, state & ~Signaled, state) != state)
         {
-            try { }
-            finally
-            {
-                Bits.Clear(ref _state, Signaled);
-                UpdateMirror();
-            }
+            ResetSlowly();
         }
     }
 
@@ -144,7 +140,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
     public bool Wait(int millisecondsTimeout, CancellationToken cancellationToken)
     {
         // The runtime checks these before the range of an int, but after that of a TimeSpan.
-        ThrowIfDisposed(Atomic.Read(ref _state));
+        HandleMirror.ThrowIfDisposed(this, Atomic.Read(ref _state));
         cancellationToken.ThrowIfCancellationRequested();
         return Await(Timeouts.Check(millisecondsTimeout), cancellationToken);
     }
@@ -176,10 +172,15 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
         }
     }
 
-    private bool Await(long timeout, CancellationToken token)
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private bool Await(long timeout, CancellationToken token) =>
+        ((Atomic.Read(ref _state) & (Signaled | Disposed)) == Signaled && !token.IsCancellationRequested) || AwaitSlowly(timeout, token);
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private bool AwaitSlowly(long timeout, CancellationToken token)
     {
         long state = Atomic.Read(ref _state);
-        ThrowIfDisposed(state);
+        HandleMirror.ThrowIfDisposed(this, state);
         token.ThrowIfCancellationRequested();
         bool isSet = (state & Signaled) != 0;
         if (!isSet && timeout != 0)
@@ -210,15 +211,18 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
         }
     }
 
-    private void UpdateMirror() => Atomic.Read(ref _mirror)?.Follow(ref _state, Signaled, always: true);
-
-    private void ThrowIfDisposed(long state)
+    // Apart from Reset, which a finally block would keep from being inlined.
+    private void ResetSlowly()
     {
-        if ((state & Disposed) != 0)
+        try { }
+        finally
         {
-            Throw.Disposed(this);
+            Bits.Clear(ref _state, Signaled);
+            UpdateMirror();
         }
     }
+
+    private void UpdateMirror() => Atomic.Read(ref _mirror)?.Follow(ref _state, Signaled, always: true);
 
     bool IWaitable.TryTake(long threadId) => IsSet;
 

@@ -67,7 +67,7 @@ public partial class NormalizedSemaphoreSlim : IWaitable, AsyncWaiter.IOwner
     [MethodImpl(MethodImplOptions.NoInlining)]
     private bool TakeSlowly(long timeout, CancellationToken token)
     {
-        ThrowIfDisposed(Atomic.Read(ref _state));
+        HandleMirror.ThrowIfDisposed(this, Atomic.Read(ref _state));
         token.ThrowIfCancellationRequested();
         bool taken = TryBarge();
         if (!taken && timeout != 0)
@@ -80,7 +80,7 @@ public partial class NormalizedSemaphoreSlim : IWaitable, AsyncWaiter.IOwner
 
     private Task<bool> TakeAsync(long timeout, CancellationToken token)
     {
-        ThrowIfDisposed(Atomic.Read(ref _state));
+        HandleMirror.ThrowIfDisposed(this, Atomic.Read(ref _state));
         if (token.IsCancellationRequested)
         {
             return Task.FromCanceled<bool>(token);

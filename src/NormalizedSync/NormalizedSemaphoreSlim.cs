@@ -142,14 +142,14 @@ public partial class NormalizedSemaphoreSlim : IDisposable
     {
         if (releaseCount < 1)
         {
-            ThrowIfDisposed(Atomic.Read(ref _state));
+            HandleMirror.ThrowIfDisposed(this, Atomic.Read(ref _state));
             throw new ArgumentOutOfRangeException(nameof(releaseCount), releaseCount, "Release at least one permit.");
         }
 
         long before = Add(releaseCount);
         if (!CanAdd(before, releaseCount))
         {
-            ThrowIfDisposed(before);
+            HandleMirror.ThrowIfDisposed(this, before);
             throw new SemaphoreFullException(
                 $"Releasing {releaseCount} would take the count from {(int)before} above its maximum of {_maxCount}. Release only what was taken.");
         }
@@ -171,14 +171,6 @@ public partial class NormalizedSemaphoreSlim : IDisposable
         if (disposing)
         {
             HandleMirror.Dispose(ref _mirror, ref _state);
-        }
-    }
-
-    private void ThrowIfDisposed(long state)
-    {
-        if ((state & Disposed) != 0)
-        {
-            Throw.Disposed(this);
         }
     }
 }

@@ -48,6 +48,14 @@ internal sealed class HandleMirror
         return mirror._handle;
     }
 
+    public static void ThrowIfDisposed(object primitive, long state)
+    {
+        if ((state & Disposed) != 0)
+        {
+            Throw.Disposed(primitive);
+        }
+    }
+
     public static void Dispose(ref HandleMirror? slot, ref long state)
     {
         Bits.Set(ref state, Disposed);
