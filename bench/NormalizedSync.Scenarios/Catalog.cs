@@ -52,6 +52,8 @@ public static class Catalog
         new("wait-async", "WaitAsync(token) on one permit: per wait", AsyncQueueing.Create) { Spins = false },
         new("spin-until-lateness", "SpinUntil: median lateness, by when the condition turns true", ConditionWaiting.Lateness) { Spins = false },
         new("spin-until-cpu", "SpinUntil: CPU time of a long wait", ConditionWaiting.Cpu),
+        new("spin-until-mixed", "SpinUntil: CPU time of the long waits and lateness of the short ones, when a thread has both",
+            ConditionWaiting.Mixed) { Inclusion = Inclusion.UnlessQuick, Spins = false },
         new("spin-until-calls", "SpinUntil: calls of the condition in a long wait",
             (id, lineup, _) => ConditionWaiting.Calls(id, lineup)) { Inclusion = Inclusion.UnlessQuick, Spins = false },
         new("pulse-all", "PulseAll: until every waiter has run", Broadcast.Create),

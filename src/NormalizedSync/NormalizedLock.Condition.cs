@@ -42,7 +42,7 @@ public sealed partial class NormalizedLock
 
             // Only the waiter that the next pulse would reach spins.
             bool woken = false;
-            BlockingWait.Spin(new WakeUp(waiter), ref waiter.PulseGauge, isFirst ? budget : 0, probes: false, start, deadline, ref woken, token);
+            BlockingWait.Spin(new WakeUp(waiter), ref waiter.PulseGauge, isFirst ? budget : 0, start, deadline, ref woken, token);
             waiter.ParkUntilClaimed(deadline, ref held, token);
             completed = true;
         }

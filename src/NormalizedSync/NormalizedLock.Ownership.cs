@@ -74,7 +74,22 @@ public sealed partial class NormalizedLock : IWaitable
     private bool Acquire(long timeout)
     {
         long me = CurrentThread.IdOrNone;
-        return (!Settings.UseRuntimeMonitor && me != CurrentThread.None && TryAcquire(me)) || Acquire(timeout, default(CancellationToken));
+        long owner = Settings.UseRuntimeMonitor || me == CurrentThread.None ? me : Atomic.CompareExchange(ref _owner, me, 0);
+        return owner == 0 || Acquire(timeout, isHeldByAnother: owner != me);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private bool Acquire(long timeout, bool isHeldByAnother)
+    {
+        if (!isHeldByAnother || timeout == 0)
+        {
+            return Acquire(timeout, CancellationToken.None);
+        }
+
+        // Another attempt at once would only take the cache line from the holder again.
+        bool taken = false;
+        BlockingWait.Run(this, ref _gauge, SpinTime, timeout, ref taken, default);
+        return taken;
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]

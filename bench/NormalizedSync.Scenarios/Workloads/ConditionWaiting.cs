@@ -17,7 +17,16 @@ public static class ConditionWaiting
 
     internal static Scenario Cpu(string id, Lineup lineup, Settings settings) =>
         Create(id, lineup, [Trial.Of("20 ms", lineup.ConditionWaits, wait =>
-            new Sample((Metric.Cpu, Enumerable.Range(0, settings.Scale(3)).Average(_ => CpuClock.Time(() => Wait(wait, 20 * Clock.Millisecond))))))]);
+            new Sample((Metric.Cpu, Enumerable.Range(0, settings.Scale(3)).Average(_ => LongWaitCpu(wait)))))]);
+
+    /// <summary>The worst order for a policy that learns from a thread's last two waits: each length is the one that it does not expect.</summary>
+    internal static Scenario Mixed(string id, Lineup lineup, Settings settings) =>
+        Create(id, lineup, [Trial.Of("20, 20 and 2 ms in turn", lineup.ConditionWaits, wait =>
+        {
+            (double Cpu, double Lateness)[] turns = [.. Around(2 * Clock.Millisecond, settings.Scale(3)).Select(time =>
+                ((LongWaitCpu(wait) + LongWaitCpu(wait)) / 2, Wait(wait, time).Lateness))];
+            return new Sample((Metric.Cpu, turns.Average(turn => turn.Cpu)), (Metric.Lateness, turns.Select(turn => turn.Lateness).Median()));
+        })]);
 
     internal static Scenario Calls(string id, Lineup lineup) =>
         Create(id, lineup, [Trial.Of("1 s", lineup.ConditionWaits, wait => new Sample((Metric.Calls, Wait(wait, Clock.Second).Calls)))]);
@@ -26,6 +35,8 @@ public static class ConditionWaiting
     {
         WarmUp = Trial.Of("warm-up", lineup.ConditionWaits, wait => new Sample((Metric.Lateness, Wait(wait, Clock.Millisecond).Lateness))),
     };
+
+    private static double LongWaitCpu(ConditionWait wait) => CpuClock.Time(() => Wait(wait, 20 * Clock.Millisecond));
 
     // Evenly from 10% below to 10% above, so that no schedule of sleeps can be lucky with one exact delay.
     private static IEnumerable<double> Around(double delay, int count) =>

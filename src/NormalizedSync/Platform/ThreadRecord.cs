@@ -13,7 +13,7 @@ internal sealed class ThreadRecord
     private static int s_count;
 
     private long _nextInterruptCheck;
-    private uint _waits;
+    private PollingHistory _polling;
 
     private ThreadRecord(Thread thread)
     {
@@ -31,6 +31,9 @@ internal sealed class ThreadRecord
 
     /// <summary>The thread's innermost wait without a queue, which the diagnostics own.</summary>
     public object? PollingWait { get; set; }
+
+    /// <summary>Only the record's own thread uses it.</summary>
+    public ref PollingHistory Polling => ref _polling;
 
     // Pairs with the write in Register: a reader without the guard finds a rebuilt table with its entries copied.
     private static WeakReference<ThreadRecord>?[] Records => Atomic.Read(ref s_records) ?? [];
@@ -78,9 +81,6 @@ internal sealed class ThreadRecord
             }
         }
     }
-
-    /// <summary>True for one call in <see cref="Tuning.WaitsPerProbe"/>. Only the record's own thread asks.</summary>
-    public bool IsProbeDue() => ++_waits % Tuning.WaitsPerProbe == 0;
 
     /// <summary>True once per <see cref="Tuning.InterruptLatency"/>. Only the record's own thread asks.</summary>
     public bool IsInterruptCheckDue(long now)

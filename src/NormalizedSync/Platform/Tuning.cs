@@ -18,17 +18,15 @@ internal static class Tuning
     /// </summary>
     public const int LoneGapShift = 4;
 
-    /// <summary>About what setting up a timed spin costs. On a calm primitive, a thread first retries this long without one.</summary>
-    public const long BriefWait = 3 * ShortestGap;
-
-    /// <summary>One in this many waits of a thread looks for a tug of war. At 32 the looking slowed short waits by a tenth.</summary>
-    public const int WaitsPerProbe = 128;
+    /// <summary>About what a timed spin and its measuring cost. On a calm primitive, a thread first retries this long without one.</summary>
+    public const long BriefWait = 5 * ShortestGap;
 
     /// <summary>
-    /// A loser's return is quick within this many times what the winner needed to fetch the lock. Its own failed attempts take
-    /// up to two of them. The rest is its work outside the lock, against the fetch that running side by side adds to every entry.
+    /// A loser's return is quick within this share of what the winner needed to fetch the lock. Its own failed attempts take one
+    /// or two fetches. At 200 the contest of two empty loops can go unnoticed; above 300, threads with 150 ns of outside work
+    /// take turns on neighbouring cores, and lose.
     /// </summary>
-    public const int QuickReturnFetches = 3;
+    public const int QuickReturnPercent = 250;
 
     /// <summary>What a winning look costs when the cache line is already there. Between sibling threads it costs hardly more.</summary>
     public const long LookWithoutFetch = 10;
@@ -36,7 +34,7 @@ internal static class Tuning
     /// <summary>No cache line takes longer to arrive, so a slower look was preempted.</summary>
     public const long LongestQuickReturn = 400;
 
-    /// <summary>From this score on, threads take turns. A probe starts at half of it: two quick returns say yes, and two slow ones no.</summary>
+    /// <summary>From this score on, threads take turns. It starts at half of that: two quick returns say yes, and two slow ones no.</summary>
     public const int TugOfWarScore = 4;
 
     /// <summary>With <see cref="PausesPerClockRead"/> of the dearest pause (150 ns) on top, a release is seen within 2 µs.</summary>
@@ -90,11 +88,11 @@ internal static class Tuning
     /// <summary>A polling wait sleeps for the time waited so far divided by this, which bounds its lateness.</summary>
     public const int SleepDivisor = 8;
 
-    /// <summary>The waits that <c>Sleep(1)</c> hurts most end within a few of its steps. Until then, no sleep is over <see cref="FineSleep"/>.</summary>
+    /// <summary>The waits that <c>Sleep(1)</c> hurts most end within a few of its steps. Fine sleeps are for these: see <see cref="PollingHistory"/>.</summary>
     public const long FineSleepTime = 3 * Nanoseconds.PerMillisecond;
 
-    /// <summary>About what timer slack and the wake-up add to every sleep, so a shorter one would gain little.</summary>
-    public const long FineSleep = 75 * Nanoseconds.PerMicrosecond;
+    /// <summary>What timer slack adds to every sleep, so a shorter one would gain little.</summary>
+    public const long FineSleep = 50 * Nanoseconds.PerMicrosecond;
 
     /// <summary>Without a precise timer, a polling wait yields this long before it accepts a whole <c>Thread.Sleep(1)</c>.</summary>
     public const long CoarseSleepAfter = Nanoseconds.PerMillisecond;

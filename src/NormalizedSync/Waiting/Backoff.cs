@@ -58,9 +58,9 @@ internal struct Backoff
     public static bool LeaveProcessor(long now, long waited, long sleepAfter, long limit)
     {
         long sleep = Math.Min(waited / Tuning.SleepDivisor, limit);
-        if (waited < Tuning.FineSleepTime)
+        if (sleep > Tuning.FineSleep && CurrentThread.Record.Polling.WantsFineSleep(now - waited, waited))
         {
-            sleep = Math.Min(sleep, Tuning.FineSleep);
+            sleep = Tuning.FineSleep;
         }
 
         if (waited >= sleepAfter && (sleep >= Scheduler.ShortestSleep || (!PreciseTimer.IsAvailable && waited >= Tuning.CoarseSleepAfter)))

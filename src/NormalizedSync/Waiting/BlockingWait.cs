@@ -13,23 +13,20 @@ internal static class BlockingWait
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Run(IWaitable target, ref SpinGauge gauge, long spinTime, long timeout, ref bool taken, CancellationToken token)
     {
-        long budget = Spinner.Budget(spinTime);
-        ThreadRecord thread = CurrentThread.Record;
-        bool probes = thread.IsProbeDue();
-
         // Many waits are shorter than reading the clock and joining the gauge.
-        if (!Runtime.AbortsThreads && !probes && budget >= Tuning.BriefWait && gauge.IsCalm && RetryBriefly(target, thread.Id))
+        long budget = Spinner.Budget(spinTime);
+        if (!Runtime.AbortsThreads && budget >= Tuning.BriefWait && gauge.IsCalm && RetryBriefly(target))
         {
             taken = true;
         }
         else
         {
-            SpinThenQueue(target, ref gauge, budget, probes, timeout, ref taken, token);
+            SpinThenQueue(target, ref gauge, budget, timeout, ref taken, token);
         }
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static bool RetryBriefly(IWaitable target, long threadId)
+    private static bool RetryBriefly(IWaitable target)
     {
         // No clock ends these gaps, so they are for processors on which a few pauses make one.
         int pauses = Calibration.PausesIn(Tuning.ShortestGap);
@@ -38,10 +35,11 @@ internal static class BlockingWait
             return false;
         }
 
+        long me = CurrentThread.Id;
         for (long planned = 0; planned < Tuning.BriefWait; planned += Tuning.ShortestGap)
         {
             Cpu.Pause(pauses);
-            if (target.TryTake(threadId))
+            if (target.TryTake(me))
             {
                 return true;
             }
@@ -50,7 +48,7 @@ internal static class BlockingWait
         return false;
     }
 
-    private static void SpinThenQueue(IWaitable target, ref SpinGauge gauge, long budget, bool probes, long timeout, ref bool taken, CancellationToken token)
+    private static void SpinThenQueue(IWaitable target, ref SpinGauge gauge, long budget, long timeout, ref bool taken, CancellationToken token)
     {
         long start = Spinner.Start(budget);
         long deadline = Nanoseconds.Add(start, timeout);
@@ -60,7 +58,7 @@ internal static class BlockingWait
         bool completed = false;
         try
         {
-            spunUntil = Spin(new Attempt(target, CurrentThread.Id), ref gauge, budget, probes, start, deadline, ref taken, token);
+            spunUntil = Spin(new Attempt(target, CurrentThread.Id), ref gauge, budget, start, deadline, ref taken, token);
             if (!taken)
             {
                 WaitInLine(target, start, deadline, ref waiter, ref taken, token);
@@ -106,7 +104,7 @@ internal static class BlockingWait
     }
 
     /// <summary>Looks between pauses, and then perhaps between yields, as the gauge plans it. Returns its last reading of the clock.</summary>
-    public static long Spin<TLook>(TLook look, ref SpinGauge gauge, long budget, bool probes, long start, long deadline, ref bool won, CancellationToken token)
+    public static long Spin<TLook>(TLook look, ref SpinGauge gauge, long budget, long start, long deadline, ref bool won, CancellationToken token)
         where TLook : struct, ILook
     {
         var plan = default(SpinGauge.Plan);
@@ -116,7 +114,7 @@ internal static class BlockingWait
             try { }
             finally
             {
-                plan = budget == 0 ? default : gauge.Join(budget, look.ThreadId, start, probes);
+                plan = budget == 0 ? default : gauge.Join(budget, look.ThreadId, start);
             }
 
             var spinner = new Spinner(start, Math.Min(deadline, Nanoseconds.Add(start, plan.Time)), plan.FirstGap, plan.GapShift);

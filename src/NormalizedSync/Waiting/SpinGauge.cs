@@ -6,13 +6,13 @@ namespace NormalizedSync.Waiting;
 /// <remarks>
 /// Threads with almost no work outside a lock are in a <em>tug of war</em>: they are faster in turns than side by side, where
 /// every entry moves cache lines. Its sign is a loser that is back in about the time that the winner needed to fetch the lock.
-/// One such return says little, so each raises a score and each slower one lowers it. Measuring costs the winner a clock
-/// read while it holds the lock, so it stops at a score of 0, until a probe starts it again.
+/// One such return says little, so each raises a score and each slower one lowers it. At 0 the primitive is calm: waiters
+/// retry briefly and measure nothing. In a tug of war those retries soon fail, and the next spin starts the score again.
 /// </remarks>
 internal struct SpinGauge
 {
     // Bits 0 to 3: the threads spinning now. 4 to 8: the spins in a row that failed. 9 to 15: a tag of the last thread
-    // whose spin won, 0 if none has. 16 to 19: the score. 20 to 31: until when a return is quick, or 0 if the winner did
+    // whose spin won, 0 if none has. 16 to 18: the score. 19 to 31: until when a return is quick, or 0 if the winner did
     // not measure. Tag and time may collide, which costs one point.
     private const int SpinnersMask = 0xF;
     private const int FailuresShift = 4;
@@ -20,9 +20,9 @@ internal struct SpinGauge
     private const int WinnerShift = 9;
     private const int WinnerMask = 0x7F << WinnerShift;
     private const int ScoreShift = 16;
-    private const int HighestScore = 0xF;
+    private const int HighestScore = 7;
     private const int ScoreMask = HighestScore << ScoreShift;
-    private const int TimeShift = 20;
+    private const int TimeShift = 19;
     private const int NanosecondsPerTimeUnit = 16;
 
     /// <summary>One failure is no pattern, so halving starts with the second.</summary>
@@ -35,12 +35,12 @@ internal struct SpinGauge
     public bool IsCalm => Atomic.Read(ref _word) is int word && (word & WinnerMask) != 0 && (uint)(word & ~WinnerMask) < Tuning.MaxSpinners;
 
     /// <summary>Plans a spin. Unless its time is 0, <see cref="Leave"/> must follow.</summary>
-    public Plan Join(long budget, long threadId, long now, bool probes)
+    public Plan Join(long budget, long threadId, long now)
     {
         int word = Atomic.Read(ref _word);
         while ((word & SpinnersMask) < Tuning.MaxSpinners)
         {
-            int scored = (word & ~ScoreMask) | (NextScore(word, threadId, now, probes) << ScoreShift);
+            int scored = (word & ~ScoreMask) | (NextScore(word, threadId, now) << ScoreShift);
             int seen = Atomic.CompareExchange(ref _word, scored + 1, word);
             if (seen == word)
             {
@@ -81,17 +81,20 @@ internal struct SpinGauge
             spinningPays ? Tuning.YieldsForPreemptedHolder : 0);
     }
 
-    private static int NextScore(int word, long threadId, long now, bool probes)
+    private static int NextScore(int word, long threadId, long now)
     {
         if (Score(word) == 0)
         {
-            return probes ? Tuning.TugOfWarScore / 2 : 0;
+            return Tuning.TugOfWarScore / 2;
         }
 
         // The time bits are the top ones, so their difference wraps as the clock's low bits do.
         long left = (long)((word - TimeBits(now)) >> TimeShift) * NanosecondsPerTimeUnit;
         bool isQuick = word >> TimeShift != 0 && (word & WinnerMask) != Tag(threadId) && left is > 0 and < 2 * Tuning.LongestQuickReturn;
-        return isQuick ? Math.Min(Score(word) + 1, HighestScore) : Score(word) - 1;
+
+        // Among more than two threads an arrival is often quick by chance, so a slow one counts double.
+        int change = isQuick ? 1 : (word & SpinnersMask) == 0 ? -1 : -2;
+        return Math.Min(Math.Max(Score(word) + change, 0), HighestScore);
     }
 
     /// <summary>The time to fetch a lock is measured, because it differs tenfold between sibling threads and distant cores.</summary>
@@ -99,7 +102,7 @@ internal struct SpinGauge
     {
         long now = Clock.Now;
         long fetch = now - lookedAt - Calibration.ClockCost - Tuning.LookWithoutFetch;
-        return now + Math.Min(fetch * Tuning.QuickReturnFetches, Tuning.LongestQuickReturn);
+        return now + Math.Min(fetch * Tuning.QuickReturnPercent / 100, Tuning.LongestQuickReturn);
     }
 
     private static int Failures(int word) => (word & FailuresMask) >> FailuresShift;

@@ -22,6 +22,9 @@ public sealed record Machine
 
     public double PauseCost { get; init; } = 43;
 
+    /// <summary>What it costs to reach shared memory that another thread has written since. All of it is one cache line.</summary>
+    public long FetchCost { get; init; }
+
     public long ClockReadCost { get; init; } = 25;
 
     public long ClockTick { get; init; } = 1;

@@ -4,7 +4,7 @@ namespace NormalizedSync.Simulation;
 
 /// <summary>
 /// A process on a fake clock. Each thread has a processor of its own and pays for what it does, and the one that is
-/// furthest behind runs next. Cache lines are not modelled.
+/// furthest behind runs next. Of cache lines there is only <see cref="Machine.FetchCost"/>.
 /// </summary>
 internal sealed class TimedWorld : World
 {
@@ -19,6 +19,7 @@ internal sealed class TimedWorld : World
     private const long StepLimit = 20_000_000;
 
     private readonly long _lastStep = Crew.Progress + StepLimit;
+    private readonly HashSet<SimulatedThread> _sharers = [];
     private (double Before, long At, double After) _pauseCost;
     private double _pauseFraction;
 
@@ -45,7 +46,24 @@ internal sealed class TimedWorld : World
 
     public void ChangePauseCost(double cost, long at) => _pauseCost = (_pauseCost.After, at, cost);
 
-    public override void Touch<T>(ref T location, bool writes) => Running.Time += writes ? WriteCost : ReadCost;
+    public override void Touch<T>(ref T location, bool writes)
+    {
+        Running.Time += writes ? WriteCost : ReadCost;
+        if (Machine.FetchCost == 0)
+        {
+            return;
+        }
+
+        if (_sharers.Add(Running) || (writes && _sharers.Count > 1))
+        {
+            Running.Time += Machine.FetchCost;
+        }
+
+        if (writes)
+        {
+            _sharers.RemoveWhere(thread => thread != Running);
+        }
+    }
 
     public override long ReadClock()
     {

@@ -27,6 +27,20 @@ internal sealed record Gate(Action Close, Action Open, Func<int, bool> TryEnter,
         return gate;
     }
 
+    /// <summary>A closed gate at which spins have been winning with no tug of war, so that a waiter first retries briefly.</summary>
+    public static Gate Calm(Primitive primitive)
+    {
+        Gate gate = Closed(primitive);
+        for (int wait = 0; wait < 3; wait++)
+        {
+            gate.OpenAfter(2 * Microsecond);
+            gate.Close();
+            Work(5 * Microsecond);
+        }
+
+        return gate;
+    }
+
     public bool Pass(int timeout = Timeout.Infinite)
     {
         bool entered = TryEnter(timeout);

@@ -21,6 +21,22 @@ public class NormalizationTests : FakeClockFixture
     }
 
     [Test]
+    public void A_brief_retry_keeps_the_time_spun_within_a_quarter_of_the_budget(
+        [ValueSource(typeof(Gate), nameof(Gate.Queued))] Primitive primitive, [ValueSource(nameof(PauseCosts))] double pause)
+    {
+        foreach (double later in PauseCosts)
+        {
+            long spun = SimulateCalibrated(new Machine { PauseCost = pause }, () =>
+            {
+                Gate gate = Gate.Calm(primitive);
+                ChangePauseCost(later);
+                return gate.OpenAfter(4 * Budget).Waiter.TimeSpun;
+            });
+            Assert.That(spun, Is.EqualTo(Budget).Within(25).Percent, $"changed to {later} ns");
+        }
+    }
+
+    [Test]
     public void A_spinner_sees_a_release_within_2_microseconds([Values] Primitive primitive, [ValueSource(nameof(PauseCosts))] double pause)
     {
         int run = 0;

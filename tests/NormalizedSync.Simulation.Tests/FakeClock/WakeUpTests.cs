@@ -22,6 +22,24 @@ public class WakeUpTests : FakeClockFixture
     }
 
     [Test]
+    public void Of_a_crowd_at_a_calm_primitive_all_but_a_few_retry_only_briefly(
+        [ValueSource(typeof(Gate), nameof(Gate.Queued))] Primitive primitive, [Values(64, 256)] int processors)
+    {
+        long[] pauses = SimulateCalibrated(new Machine { Processors = processors }, () =>
+        {
+            Gate gate = Gate.Calm(primitive);
+            SimulatedThread[] waiters = StartMany(processors - 1, "waiter", _ => gate.Pass());
+            Work(Millisecond);
+            long[] counts = [.. waiters.Select(waiter => waiter.Meter.Pauses)];
+            gate.Open();
+            return counts;
+        });
+
+        // Half the budget leaves room for the pauses at the guard of the queue, which the crowd reaches together.
+        Assert.That(pauses.Count(count => count * new Machine().PauseCost > Budget / 2), Is.InRange(1, MostSpinners));
+    }
+
+    [Test]
     public void Spinning_and_wake_ups_per_acquisition_stay_bounded_on_many_processors(
         [ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive, [Values(4, 64, 256)] int processors)
     {
