@@ -34,6 +34,7 @@ internal struct Backoff
         long now = Clock.Now;
         if (now >= _deadline)
         {
+            CurrentThread.Record.Polling.TimedOut(_start);
             Scheduler.Sleep(0);
             return false;
         }

@@ -13,7 +13,7 @@ internal struct SpinGauge
 {
     // Bits 0 to 3: the threads spinning now. 4 to 8: the spins in a row that failed. 9 to 15: a tag of the last thread
     // whose spin won, 0 if none has. 16 to 18: the score. 19 to 31: until when a return is quick, or 0 if the winner did
-    // not measure. Tag and time may collide, which costs one point.
+    // not measure. Times may collide, which costs one point. So may tags, and then those two threads never take turns.
     private const int SpinnersMask = 0xF;
     private const int FailuresShift = 4;
     private const int FailuresMask = 0x1F << FailuresShift;

@@ -49,6 +49,14 @@ public class PollingTests : FakeClockFixture
         Assert.That(sleeps[1..3], Is.All.GreaterThan(45));
     }
 
+    [Test]
+    public void An_idle_loop_of_short_timeouts_never_sleeps_finely()
+    {
+        int[] sleeps = SimulateCalibrated(() =>
+            Enumerable.Range(0, 4).Select(_ => MeterOf(() => NormalizedSpinWait.SpinUntil(() => false, 2)).Sleeps.Count).ToArray());
+        Assert.That(sleeps, Is.All.EqualTo(sleeps[0]));
+    }
+
     [TestCase(false, true, 1_000)]
     [TestCase(false, false, 1_000)]
     [TestCase(true, true, 64)]
