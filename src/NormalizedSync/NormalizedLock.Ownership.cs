@@ -4,7 +4,7 @@ using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
-// The lock's algorithm.
+// The lock's algorithm. NormalizedLock.Entry.cs leads into it.
 //
 // _owner is 0 or the holder's thread id, and alone decides who holds the lock. _state summarizes the queue for a
 // thread that exits. It changes only under _guard.
@@ -46,121 +46,14 @@ public sealed partial class NormalizedLock : IWaitable
 
     private bool IsOwner => Atomic.Read(ref _owner) == CurrentThread.IdOrNone;
 
-    /// <summary>Enters with the flag of the <c>lock</c> statement, which must be exact even if the thread is aborted.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    internal void Acquire(long timeout, ref bool lockTaken)
-    {
-        if (Settings.UseRuntimeMonitor)
-        {
-            RuntimeMonitor.Enter(this, timeout, ref lockTaken, default);
-        }
-        else if (Runtime.AbortsThreads)
-        {
-            AcquireDespiteAborts(timeout, ref lockTaken);
-        }
-        else if (timeout == Nanoseconds.Infinite)
-        {
-            // With a constant here, the JIT drops the test of the flag from the finally block of a lock statement.
-            Acquire(timeout);
-            lockTaken = true;
-        }
-        else
-        {
-            lockTaken = Acquire(timeout);
-        }
-    }
-
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private bool Acquire(long timeout)
-    {
-        long me = CurrentThread.IdOrNone;
-        long owner = Settings.UseRuntimeMonitor || me == CurrentThread.None ? me : Atomic.CompareExchange(ref _owner, me, 0);
-        return owner == 0 || Acquire(timeout, isHeldByAnother: owner != me);
-    }
-
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    private bool Acquire(long timeout, bool isHeldByAnother)
-    {
-        if (!isHeldByAnother || timeout == 0)
-        {
-            return Acquire(timeout, CancellationToken.None);
-        }
-
-        // Another attempt at once would only take the cache line from the holder again.
-        bool taken = false;
-        BlockingWait.Run(this, ref _gauge, SpinTime, timeout, ref taken, default);
-        return taken;
-    }
-
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    private bool Acquire(long timeout, CancellationToken token)
-    {
-        token.ThrowIfCancellationRequested();
-        bool taken = false;
-        if (Settings.UseRuntimeMonitor)
-        {
-            RuntimeMonitor.Enter(this, timeout, ref taken, token);
-        }
-        else
-        {
-            AcquireSlowly(timeout, ref taken, token);
-        }
-
-        return taken;
-    }
-
-    // This and ExitDespiteAborts are the quick paths where threads can be aborted. They stand apart and call no helper for
-    // the sake of Mono, which keeps the locals of a finally block in memory, those of inlined methods too.
-    private void AcquireDespiteAborts(long timeout, ref bool taken)
-    {
-        long me = CurrentThread.Id;
-        try { }
-        finally
-        {
-            taken = Interlocked.CompareExchange(ref _owner, me, 0) == 0;
-        }
-
-        if (!taken)
-        {
-            AcquireSlowly(timeout, ref taken, default);
-        }
-    }
-
-    private void AcquireSlowly(long timeout, ref bool taken, CancellationToken token)
-    {
-        long me = CurrentThread.Id;
-        try { }
-        finally
-        {
-            long owner = Atomic.Read(ref _owner);
-            taken = owner == 0 ? TryAcquire(me) : owner == me && Reenter();
-        }
-
-        if (!taken && timeout != 0)
-        {
-            BlockingWait.Run(this, ref _gauge, SpinTime, timeout, ref taken, token);
-        }
-    }
-
-    private bool Reenter()
-    {
-        if (_recursion == int.MaxValue)
-        {
-            throw new LockRecursionException("The lock was entered too many times. Each entry needs an exit.");
-        }
-
-        _recursion++;
-        return true;
-    }
-
     // Acquires what the last owner wrote: pairs with the write of _owner in an exit, Release or TryHandOff.
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private bool TryAcquire(long threadId) => Atomic.CompareExchange(ref _owner, threadId, 0) == 0;
 
     // The JIT copies a finally block into the normal path only if it has at most 15 statements after inlining. Then a lock
     // statement looks up the thread's identity once instead of twice, which saves a third of its cost. So this has one test
-    // without short circuits, no local, and no call through Atomic: each would add statements, as would a method
-    // for the test. A stale _state in it is harmless, because it is read again after the release.
+    // without short circuits or a method of its own, no local, and no call through Atomic: each would add statements. A stale
+    // _state in that test is harmless, because it is read again after the release.
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     internal static void Exit(NormalizedLock gate)
     {
@@ -176,19 +69,12 @@ public sealed partial class NormalizedLock : IWaitable
             return;
         }
 
-        if (ProcessBarrier.IsAvailable)
-        {
-            // The read below may overtake this store. It pairs with the barrier in JoinQueue: if the barrier reaches this
-            // processor after the store, the waiter sees the lock free; if before it, the read sees the waiter. The barrier
-            // orders only the processor: the JIT itself must keep volatile accesses in order, which RyuJIT does.
-            Volatile.Write(ref gate._owner, 0);
-        }
-        else
-        {
-            Interlocked.Exchange(ref gate._owner, 0);
-        }
-
-        if (Volatile.Read(ref gate._state) != 0)
+        // The read below may overtake this store. It pairs with the barrier in JoinQueue: if the barrier reaches this
+        // processor after the store, the waiter sees the lock free; if before it, the read sees the waiter. The barrier
+        // orders only the processor: the JIT itself must keep volatile accesses in order, which RyuJIT does.
+        // Where there is no barrier, ExitFence sends every exit through the fence in WakeLateArrival.
+        Volatile.Write(ref gate._owner, 0);
+        if ((CurrentThread.ExitFence | Volatile.Read(ref gate._state)) != 0)
         {
             gate.WakeLateArrival();
         }
@@ -210,7 +96,7 @@ public sealed partial class NormalizedLock : IWaitable
             Interlocked.Exchange(ref _owner, 0);
             if (Volatile.Read(ref _state) != 0)
             {
-                WakeLeaderIfAsleep();
+                WakeLateArrival();
             }
         }
     }

@@ -40,14 +40,14 @@ public static class NormalizedMonitor
     {
         // Here and in Exit, the ordinary object comes first so that its path has the fewest jumps. For a lock that is typed as
         // ours, the JIT drops the test.
-        if (obj is not NormalizedLock gate)
+        if (obj is null || obj.GetType() != typeof(NormalizedLock))
         {
-            Monitor.Enter(obj, ref lockTaken);
+            Monitor.Enter(obj!, ref lockTaken);
         }
         else
         {
             Throw.IfAlreadyTaken(lockTaken);
-            gate.Acquire(Nanoseconds.Infinite, ref lockTaken);
+            ((NormalizedLock)obj).Acquire(Nanoseconds.Infinite, ref lockTaken);
         }
     }
 

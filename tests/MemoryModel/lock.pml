@@ -235,10 +235,10 @@ inline Exit() {
     if
     :: load(State) == 0 ->
         held = false;
-#ifdef ATOMIC_EXIT
-        ExchangeOwner();
-#else
         store(Owner, 0);
+#ifdef ATOMIC_EXIT
+        /* The fence that ExitFence asks for. The exchange of ExitDespiteAborts is this without the step between. */
+        drained;
 #endif
         if
         :: load(State) != 0 ->

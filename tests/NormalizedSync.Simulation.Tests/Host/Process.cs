@@ -31,6 +31,8 @@ internal static class CurrentThread
         }
     }
 
+    public static byte ExitFence => ProcessBarrier.IsAvailable ? (byte)0 : (byte)1;
+
     public static long Id => Record.Id;
 
     public static ThreadRecord Record => World.Current.Running.Record ??=

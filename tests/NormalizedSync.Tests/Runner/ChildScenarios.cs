@@ -87,13 +87,8 @@ internal static class ChildScenarios
         yield return $"pulse arrived={cancelled.Result() || live.Result()}";
     }
 
-    public static IEnumerable<string> CompileALockStatement()
-    {
-        // The JIT folds the settings only once they have been read, as they have by the time a method is hot.
-        var gate = new NormalizedLock();
-        gate.EnterScope().Dispose();
-        yield return $"held={LockStatement(gate)}";
-    }
+    /// <summary>With an ordinary object, so that nothing in the library has been initialized.</summary>
+    public static IEnumerable<string> CompileALockStatement() => [$"held={LockStatement(new object())}"];
 
     /// <summary>What the compiler makes of <c>lock</c> in a routed project.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]
