@@ -23,6 +23,27 @@ internal sealed class ConfigurationTests
     public void The_portable_switch_turns_off_native_parking_and_the_plain_exit([Values("1", "TRUE")] string value) =>
         AssertSettings(ChildProcess.Run(Describe, $"NORMALIZEDSYNC_PORTABLE={value}"), "parking=managed", "exit=atomic");
 
+    // No program can observe a missing fence at will, and both the simulation and the memory model take this one for granted.
+    [Test]
+    public void Exactly_the_exits_without_a_barrier_have_a_fence([Values("0", "1")] string portable)
+    {
+        var child = ChildProcess.Run(nameof(ChildScenarios.ExitOnce), $"NORMALIZEDSYNC_PORTABLE={portable}");
+
+        Assert.That(child["fence"], Is.EqualTo(child["exit"] == "plain store" ? "0" : "1"));
+    }
+
+#if NET
+    [Test]
+    public void The_monitor_switch_holds_on_a_thread_that_took_a_lock_while_the_switch_was_read()
+    {
+        Applies.Only(ChildScenarios.LibraryTarget.StartsWith(".NETCoreApp", StringComparison.Ordinal), "this build loads no assembly while it reads the settings");
+
+        var child = ChildProcess.Run(nameof(ChildScenarios.LockWhileTheSettingsAreRead), "NORMALIZEDSYNC_USE_RUNTIME_MONITOR=1");
+
+        Assert.That(Lines(child), Is.EquivalentTo(new[] { "reentered=True", "holds the runtime's monitor=True", "holds the next one too=True" }));
+    }
+#endif
+
     [Test]
     public void The_monitor_switch_makes_the_lock_exclude_code_that_is_not_routed() =>
         AssertSettings(ChildProcess.Run(Describe, "NORMALIZEDSYNC_USE_RUNTIME_MONITOR=true"), "exit=runtime monitor", "excludes the runtime's monitor=True");

@@ -70,6 +70,24 @@ internal static class ChildScenarios
         return [$"calibrated={calibrated}", $"thrown={thrown?.GetType().Name}", $"later wait={semaphore.Wait(10)}"];
     }
 
+    public static IEnumerable<string> ExitOnce()
+    {
+        new NormalizedLock().EnterScope().Dispose();
+        Type thread = typeof(NormalizedLock).Assembly.GetType("NormalizedSync.Platform.CurrentThread")!;
+        return [$"exit={SpinCalibration.LockExit}", $"fence={thread.GetProperty("ExitFence")!.GetValue(null)}"];
+    }
+
+#if NET
+    public static IEnumerable<string> LockWhileTheSettingsAreRead()
+    {
+        var library = new ReenteredLibrary();
+        object gate = library.EnterNewLock();
+        yield return $"reentered={library.WasReentered}";
+        yield return $"holds the runtime's monitor={Monitor.IsEntered(gate)}";
+        yield return $"holds the next one too={Monitor.IsEntered(library.EnterNewLock())}";
+    }
+#endif
+
     public static IEnumerable<string> CancelAndPulseWithoutRouting()
     {
         var gate = new NormalizedLock();

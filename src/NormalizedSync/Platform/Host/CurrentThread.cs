@@ -43,10 +43,14 @@ internal static class CurrentThread
 
     public static ThreadRecord Record => t_record ?? CreateRecord();
 
+    /// <summary>Sets <see cref="IdOrNone"/> to <see cref="None"/> for good. The thread must hold no lock.</summary>
+    public static void ForgetId() => t_invertedId = 0;
+
     private static ThreadRecord CreateRecord()
     {
         // First, because these initializers can reach the application's handlers, which may take a lock and so create the record.
-        bool hasBarrier = ProcessBarrier.IsAvailable, useRuntimeMonitor = Settings.UseRuntimeMonitor;
+        bool useRuntimeMonitor = Settings.UseRuntimeMonitor;
+        bool hasBarrier = !useRuntimeMonitor && ProcessBarrier.IsAvailable;
         try { }
         finally
         {

@@ -9,14 +9,26 @@ internal static class Settings
     /// <summary>No native call: managed parking, an atomic exit and no precise timer.</summary>
     public static readonly bool Portable = ReadSwitch("NORMALIZEDSYNC_PORTABLE", "NormalizedSync.Portable");
 
-    public static readonly bool UseRuntimeMonitor =
-        ReadSwitch("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "NormalizedSync.UseRuntimeMonitor");
+    public static readonly bool UseRuntimeMonitor = ReadMonitorSwitch();
 
     /// <summary>"Balanced", "LowLatency", "NoSpin" or null.</summary>
     public static readonly string? Policy =
         ReadChoice("NORMALIZEDSYNC_POLICY", "NormalizedSync.Policy", "Balanced", "LowLatency", "NoSpin");
 
     public static IReadOnlyList<string> Errors => s_errors.AsReadOnly();
+
+    private static bool ReadMonitorSwitch()
+    {
+        bool isOn = ReadSwitch("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "NormalizedSync.UseRuntimeMonitor");
+        if (isOn)
+        {
+            // Until now the switch read as off on this thread, where a handler for loading assemblies may have taken a lock.
+            // With the id that it got, the thread would go on using our lock while all others use the runtime's monitor.
+            CurrentThread.ForgetId();
+        }
+
+        return isOn;
+    }
 
     private static bool ReadSwitch(string variable, string key) =>
         ReadChoice(variable, key, "true", "false", "1", "0") is "true" or "1";
