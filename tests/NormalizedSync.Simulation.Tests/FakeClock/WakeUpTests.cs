@@ -6,11 +6,12 @@ public class WakeUpTests : FakeClockFixture
     private const int MostSpinners = 8;
 
     [Test]
-    public void Only_a_few_of_many_waiters_spin([ValueSource(typeof(Gate), nameof(Gate.Queued))] Primitive primitive, [Values(64, 256)] int processors)
+    public void Only_a_few_of_many_waiters_spin(
+        [ValueSource(typeof(Gate), nameof(Gate.Queued))] Primitive primitive, [Values(64, 256)] int processors, [Values] bool calm)
     {
         long[] spun = SimulateCalibrated(new Machine { Processors = processors }, () =>
         {
-            Gate gate = Gate.Closed(primitive);
+            Gate gate = calm ? Gate.Calm(primitive) : Gate.Closed(primitive);
             SimulatedThread[] waiters = StartMany(processors - 1, "waiter", _ => gate.Pass());
             Work(Millisecond);
             long[] times = [.. waiters.Select(waiter => waiter.Meter.TimeSpun)];
@@ -19,24 +20,6 @@ public class WakeUpTests : FakeClockFixture
         });
         Assert.That(spun.Count(time => time > Budget * 3 / 4), Is.InRange(1, MostSpinners));
         Assert.That(spun.Max(), Is.LessThan(2 * Budget));
-    }
-
-    [Test]
-    public void Of_a_crowd_at_a_calm_primitive_all_but_a_few_retry_only_briefly(
-        [ValueSource(typeof(Gate), nameof(Gate.Queued))] Primitive primitive, [Values(64, 256)] int processors)
-    {
-        long[] pauses = SimulateCalibrated(new Machine { Processors = processors }, () =>
-        {
-            Gate gate = Gate.Calm(primitive);
-            SimulatedThread[] waiters = StartMany(processors - 1, "waiter", _ => gate.Pass());
-            Work(Millisecond);
-            long[] counts = [.. waiters.Select(waiter => waiter.Meter.Pauses)];
-            gate.Open();
-            return counts;
-        });
-
-        // Half the budget leaves room for the pauses at the guard of the queue, which the crowd reaches together.
-        Assert.That(pauses.Count(count => count * new Machine().PauseCost > Budget / 2), Is.InRange(1, MostSpinners));
     }
 
     [Test]
