@@ -1,3 +1,5 @@
+using System.Diagnostics;
+
 namespace NormalizedSync.Soak;
 
 /// <summary>
@@ -7,6 +9,7 @@ namespace NormalizedSync.Soak;
 internal sealed class Phase(World world, int threads, bool disturbed, Random random)
 {
     private const int Milliseconds = 120;
+    private const int OverdueMilliseconds = 2_000;
     private const int AsyncLoops = 2;
 
     private readonly IWorkload[] _workloads = [.. world.Workloads.OrderBy(_ => random.Next()).Take(random.Next(1, 4))];
@@ -14,6 +17,7 @@ internal sealed class Phase(World world, int threads, bool disturbed, Random ran
     private Actor[] _actors = [];
     private Task[] _tasks = [];
     private volatile CancellationTokenSource _shortLived = new();
+    private volatile Stopwatch? _clock;
     private volatile bool _over;
 
     /// <summary>
@@ -35,9 +39,10 @@ internal sealed class Phase(World world, int threads, bool disturbed, Random ran
             Array.ForEach(_actors, actor => actor.Thread.Start());
             _tasks = [.. _workloads.OfType<SemaphoreWorkload>().SelectMany(workload => Enumerable.Range(0, AsyncLoops).Select(_ => StartAsyncLoop(workload)))];
             _relay.Start(this);
+            var clock = _clock = Stopwatch.StartNew();
             start.Set();
 
-            PassTime();
+            PassTime(clock);
             _over = true;
             Array.ForEach(_actors, actor => actor.Thread.Join());
         }
@@ -45,6 +50,18 @@ internal sealed class Phase(World world, int threads, bool disturbed, Random ran
         Task.WaitAll(_tasks);
         _relay.Join();
         Array.ForEach(_workloads, workload => workload.CheckAtRest());
+    }
+
+    /// <summary>
+    /// For a thread that allocates nothing. The lock of Mono's allocator is unfair, and among hundreds of allocating threads it can keep
+    /// the thread in <see cref="Run"/> waiting for minutes.
+    /// </summary>
+    public void EndIfOverdue()
+    {
+        if (_clock?.ElapsedMilliseconds > OverdueMilliseconds)
+        {
+            _over = true;
+        }
     }
 
     public override string ToString() => string.Join(
@@ -78,9 +95,8 @@ internal sealed class Phase(World world, int threads, bool disturbed, Random ran
         });
     }
 
-    private void PassTime()
+    private void PassTime(Stopwatch clock)
     {
-        var clock = System.Diagnostics.Stopwatch.StartNew();
         while (clock.ElapsedMilliseconds < Milliseconds)
         {
             Thread.Sleep(1);

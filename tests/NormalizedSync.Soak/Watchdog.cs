@@ -14,6 +14,7 @@ internal static class Watchdog
         for (int idleTicks = 0; idleTicks < TicksAllowed; idleTicks++)
         {
             Thread.Sleep(TickMilliseconds);
+            world.EndPhaseIfOverdue();
             long total = world.Tally.Total;
             if (total != seen)
             {

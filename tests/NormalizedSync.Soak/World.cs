@@ -24,6 +24,8 @@ internal sealed class World
 
     public void Begin(Phase phase) => _phase = phase;
 
+    public void EndPhaseIfOverdue() => _phase?.EndIfOverdue();
+
     public void Check(bool invariant, string violation)
     {
         if (!invariant)
