@@ -14,8 +14,7 @@ namespace NormalizedSync;
 /// </remarks>
 public sealed partial class NormalizedLock
 {
-    // Apart from the lock, which keeps a lock without them at 64 bytes.
-    private readonly Options? _options;
+    private readonly SpinPolicy? _policy;
 
     /// <summary>Creates a lock with the default policy.</summary>
     public NormalizedLock()
@@ -25,8 +24,8 @@ public sealed partial class NormalizedLock
     /// <summary>Creates a named lock with the default policy.</summary>
     /// <param name="name">The name that reports and debuggers show.</param>
     public NormalizedLock(string? name)
-        : this(name, SpinPolicy.Default)
     {
+        Name = name;
     }
 
     /// <summary>Creates a lock with a policy of its own.</summary>
@@ -42,25 +41,26 @@ public sealed partial class NormalizedLock
     public NormalizedLock(string? name, SpinPolicy policy)
     {
         Throw.IfNull(policy);
-        _options = new Options(name, policy);
+        _policy = policy;
+        Name = name;
     }
 
     /// <summary>The name given at construction, or null.</summary>
-    public string? Name => _options?.Name;
+    public string? Name { get; }
 
     /// <summary>Whether the calling thread holds the lock.</summary>
-    public bool IsHeldByCurrentThread => Settings.UseRuntimeMonitor ? Monitor.IsEntered(this) : IsOwner;
+    public bool IsHeldByCurrentThread => IsOwner || (Settings.Current.UseRuntimeMonitor && Monitor.IsEntered(this));
 
-    private long SpinTime => (_options?.Policy ?? SpinPolicy.Default).SpinNanoseconds;
+    private long SpinTime => (_policy ?? SpinPolicy.Default).SpinNanoseconds;
 
     /// <summary>Enters the lock, waiting as long as it takes. Each entry needs its own <see cref="Exit()"/>.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public void Enter() => Acquire(Nanoseconds.Infinite);
+    public void Enter() => TryAcquire(Nanoseconds.Infinite);
 
     /// <summary>Enters the lock, waiting until the token is cancelled.</summary>
     /// <param name="cancellationToken">Ends the wait. If it is already cancelled, even a free lock is not entered.</param>
     /// <exception cref="OperationCanceledException">The token was cancelled, and the lock was not entered.</exception>
-    public void Enter(CancellationToken cancellationToken) => Acquire(Nanoseconds.Infinite, cancellationToken);
+    public void Enter(CancellationToken cancellationToken) => TryAcquire(Nanoseconds.Infinite, cancellationToken);
 
     /// <summary>Enters the lock, waiting as long as it takes.</summary>
     /// <returns>A scope that exits the lock when it is disposed.</returns>
@@ -81,26 +81,26 @@ public sealed partial class NormalizedLock
 
     /// <summary>Enters the lock if that needs no wait.</summary>
     /// <returns>Whether the lock was entered.</returns>
-    public bool TryEnter() => Acquire(0);
+    public bool TryEnter() => TryAcquire(0);
 
     /// <inheritdoc cref="TryEnter(int, CancellationToken)"/>
-    public bool TryEnter(int millisecondsTimeout) => Acquire(Timeouts.Check(millisecondsTimeout));
+    public bool TryEnter(int millisecondsTimeout) => TryAcquire(Timeouts.Check(millisecondsTimeout));
 
     /// <inheritdoc cref="TryEnter(TimeSpan, CancellationToken)"/>
-    public bool TryEnter(TimeSpan timeout) => Acquire(Timeouts.Check(timeout));
+    public bool TryEnter(TimeSpan timeout) => TryAcquire(Timeouts.Check(timeout));
 
     /// <summary>Enters the lock, waiting for a limited time.</summary>
     /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
     /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
     /// <returns>Whether the lock was entered.</returns>
     public bool TryEnter(int millisecondsTimeout, CancellationToken cancellationToken) =>
-        Acquire(Timeouts.Check(millisecondsTimeout), cancellationToken);
+        TryAcquire(Timeouts.Check(millisecondsTimeout), cancellationToken);
 
     /// <summary>Enters the lock, waiting for a limited time.</summary>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
     /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
     /// <returns>Whether the lock was entered.</returns>
-    public bool TryEnter(TimeSpan timeout, CancellationToken cancellationToken) => Acquire(Timeouts.Check(timeout), cancellationToken);
+    public bool TryEnter(TimeSpan timeout, CancellationToken cancellationToken) => TryAcquire(Timeouts.Check(timeout), cancellationToken);
 
     /// <summary>Undoes one entry.</summary>
     /// <exception cref="SynchronizationLockException">The calling thread does not hold the lock.</exception>
@@ -139,30 +139,19 @@ public sealed partial class NormalizedLock
 
     /// <summary>Puts the thread that has been longest in <see cref="Wait()"/> in line for the lock. Does nothing if none waits.</summary>
     /// <exception cref="SynchronizationLockException">The calling thread does not hold the lock.</exception>
-    public void Pulse()
-    {
-        if (Settings.UseRuntimeMonitor)
-        {
-            Monitor.Pulse(this);
-        }
-        else
-        {
-            MoveWaitersToQueue(1);
-        }
-    }
+    public void Pulse() => Pulse(all: false);
 
     /// <summary>Puts every thread that is in <see cref="Wait()"/> in line for the lock.</summary>
     /// <exception cref="SynchronizationLockException">The calling thread does not hold the lock.</exception>
-    public void PulseAll()
+    public void PulseAll() => Pulse(all: true);
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private bool TryAcquire(long timeout, CancellationToken token = default)
     {
-        if (Settings.UseRuntimeMonitor)
-        {
-            Monitor.PulseAll(this);
-        }
-        else
-        {
-            MoveWaitersToQueue(int.MaxValue);
-        }
+        token.ThrowIfCancellationRequested();
+        bool taken = false;
+        Acquire(timeout, ref taken, token);
+        return taken;
     }
 
     /// <summary>One entry of a <see cref="NormalizedLock"/>, for a <c>using</c> statement.</summary>
@@ -184,12 +173,5 @@ public sealed partial class NormalizedLock
                 entered.Exit();
             }
         }
-    }
-
-    private sealed class Options(string? name, SpinPolicy policy)
-    {
-        public string? Name => name;
-
-        public SpinPolicy Policy => policy;
     }
 }

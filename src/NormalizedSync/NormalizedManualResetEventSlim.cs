@@ -10,11 +10,8 @@ namespace NormalizedSync;
 [DebuggerDisplay("{DebuggerDisplay,nq}")]
 public class NormalizedManualResetEventSlim : IDisposable, IWaitable
 {
-    // Signaled and HasWaiters are never both set. HasWaiters changes only under the guard, and while it is set, so does Signaled.
-    private const long Signaled = 1;
-    private const long HasWaiters = 2;
-    private const long Mirrored = HandleMirror.Mirrored;
-    private const long Disposed = HandleMirror.Disposed;
+    // The state word is this bit or 0, beside the queue's Guarded bit.
+    private const int Signaled = 2;
 
     // The runtime's range, default and unit for a spin count.
     private const int MaxSpinCount = 2047;
@@ -22,11 +19,9 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
     private const long NanosecondsPerSpinCount = 37;
 
     private readonly long _spinTime;
-    private long _state;
-    private SpinGuard _guard;
-    private WaitQueue _queue;
-    private SpinGauge _gauge;
-    private HandleMirror? _mirror;
+    private nint _state;
+    private WaitQueue? _queue;
+    private int _disposed;
 
     /// <summary>Creates an event that is not set.</summary>
     public NormalizedManualResetEventSlim()
@@ -92,32 +87,29 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
 
     /// <summary>A <see cref="ManualResetEvent"/> that follows this event. Changing it does not change this event.</summary>
     /// <exception cref="ObjectDisposedException">The event is disposed.</exception>
-    public WaitHandle WaitHandle => HandleMirror.Attach(this, ref _mirror, ref _state, Signaled);
+    public WaitHandle WaitHandle => HandleMirror.Of(this, ref _disposed);
 
-    private string DebuggerDisplay => DebuggerText.Of(this, (IsSet ? "set" : "not set") + DebuggerText.IfDisposed(_state));
+    WaitKind IWaitable.Kind => WaitKind.Event;
+
+    nint IWaitable.Owner => 0;
+
+    ref nint IWaitable.State => ref _state;
+
+    WaitQueue IWaitable.Queue => Queue;
+
+    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
+
+    private string DebuggerDisplay => DebuggerText.Of(this, IsSet ? "set" : "not set", _disposed != 0);
 
     /// <summary>Sets the event and releases every blocked waiter, even if a <see cref="Reset"/> follows at once.</summary>
-    public void Set()
-    {
-        // Stores even if the event is set. That pairs with Reset: a thread that resets it later sees this one's earlier writes.
-        long state = Atomic.Read(ref _state);
-        if ((state & ~Signaled) != 0 || Atomic.CompareExchange(ref _state, Signaled, state) != state)
-        {
-            SetAndWake();
-        }
-    }
+    public void Set() => Become(Signaled);
 
     /// <summary>Makes later waits block.</summary>
     /// <exception cref="ObjectDisposedException">The event is disposed.</exception>
     public void Reset()
     {
-        // Stores even if the event is not set, so that it is a full fence on every processor, as Set is.
-        long state = Atomic.Read(ref _state);
-        HandleMirror.ThrowIfDisposed(this, state);
-        if ((state & Mirrored) != 0 || Atomic.CompareExchange(ref _state, state & ~Signaled, state) != state)
-        {
-            ResetSlowly();
-        }
+        Throw.IfDisposed(this, _disposed);
+        Become(0);
     }
 
     /// <inheritdoc cref="Wait(CancellationToken)"/>
@@ -140,7 +132,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
     public bool Wait(int millisecondsTimeout, CancellationToken cancellationToken)
     {
         // The runtime checks these before the range of an int, but after that of a TimeSpan.
-        HandleMirror.ThrowIfDisposed(this, Atomic.Read(ref _state));
+        Throw.IfDisposed(this, _disposed);
         cancellationToken.ThrowIfCancellationRequested();
         return Await(Timeouts.Check(millisecondsTimeout), cancellationToken);
     }
@@ -164,116 +156,47 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
     {
         if (disposing)
         {
-            HandleMirror.Dispose(ref _mirror, ref _state);
+            HandleMirror.Dispose(ref _queue, ref _disposed);
         }
         else
         {
-            Bits.Set(ref _state, Disposed);
+            _disposed = 1;
+        }
+    }
+
+    // Stores even if nothing changes, so that it is a full fence: a thread that resets the event sees the writes before each Set.
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private void Become(int state)
+    {
+        nint before = Atomic.Read(ref _state) & ~WaitQueue.Guarded;
+        if (Atomic.CompareExchange(ref _state, state, before) != before)
+        {
+            WaitQueue.Update(this, state);
         }
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private bool Await(long timeout, CancellationToken token) =>
-        ((Atomic.Read(ref _state) & (Signaled | Disposed)) == Signaled && !token.IsCancellationRequested) || AwaitSlowly(timeout, token);
+    private bool Await(long timeout, CancellationToken token) => (IsSet && _disposed == 0 && !token.IsCancellationRequested) || AwaitSlowly(timeout, token);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private bool AwaitSlowly(long timeout, CancellationToken token)
     {
-        long state = Atomic.Read(ref _state);
-        HandleMirror.ThrowIfDisposed(this, state);
+        Throw.IfDisposed(this, _disposed);
         token.ThrowIfCancellationRequested();
-        bool isSet = (state & Signaled) != 0;
+        bool isSet = IsSet;
         if (!isSet && timeout != 0)
         {
-            BlockingWait.Run(this, ref _gauge, _spinTime, timeout, ref isSet, token);
+            new BlockingWait(Queue, WaitMode.Shared, _spinTime, timeout, token).Take(ref isSet);
         }
 
         return isSet;
     }
 
-    private void SetAndWake()
-    {
-        try { }
-        finally
-        {
-            // Under the guard, or a thread that saw the event set, reset it and waited again would be released by this same call.
-            var wakes = default(WakeList);
-            _guard.Enter();
-            Bits.Update(ref _state, clear: Signaled | HasWaiters, add: Signaled);
-            while (_queue.First is { } waiter)
-            {
-                _queue.Grant(waiter, ref wakes);
-            }
+    bool IWaitable.TryTake(ref nint state, WaitMode mode, nint thread) => state == Signaled;
 
-            _guard.Exit();
-            UpdateMirror();
-            wakes.WakeAll();
-        }
-    }
+    void IWaitable.Update(ref nint state, int argument) => state = argument;
 
-    // Apart from Reset, which a finally block would keep from being inlined.
-    private void ResetSlowly()
-    {
-        try { }
-        finally
-        {
-            Bits.Clear(ref _state, Signaled);
-            UpdateMirror();
-        }
-    }
-
-    private void UpdateMirror() => Atomic.Read(ref _mirror)?.Follow(ref _state, Signaled, always: true);
-
-    bool IWaitable.TryTake(long threadId) => IsSet;
-
-    void IWaitable.Enqueue(ThreadWaiter waiter)
-    {
-        _guard.Enter();
-        long state;
-        do
-        {
-            state = Atomic.Read(ref _state);
-        }
-        while ((state & Signaled) == 0 && Atomic.CompareExchange(ref _state, state | HasWaiters, state) != state);
-
-        if ((state & Signaled) == 0)
-        {
-            _queue.Append(waiter, WaiterStatus.Queued);
-        }
-        else
-        {
-            waiter.Status = WaiterStatus.Granted;
-        }
-
-        _guard.Exit();
-    }
-
-    bool IWaitable.TryClaim(ThreadWaiter waiter)
-    {
-        _guard.Enter();
-        bool granted = waiter.Status == WaiterStatus.Granted;
-        _guard.Exit();
-        return granted;
-    }
-
-    bool IWaitable.Leave(ThreadWaiter waiter)
-    {
-        _guard.Enter();
-        bool granted = waiter.Status == WaiterStatus.Granted;
-        if (!granted)
-        {
-            _queue.Remove(waiter, WaiterStatus.Idle);
-            if (_queue.IsEmpty)
-            {
-                Bits.Clear(ref _state, HasWaiters);
-            }
-        }
-
-        _guard.Exit();
-        return granted;
-    }
-
-    void IWaitable.GiveBack()
+    void IWaitable.GiveBack(WaitMode mode)
     {
         // A wait takes nothing from an event.
     }

@@ -15,7 +15,7 @@ public static class NormalizedMonitor
     private const MethodImplOptions Routed = MethodImplOptions.AggressiveInlining | (MethodImplOptions)512;
 
     /// <summary>How often an entry had to block, on any <see cref="NormalizedLock"/> and, where it counts them, the runtime's monitors.</summary>
-    public static long LockContentionCount => Runtime.MonitorContentionCount + NormalizedLock.ContentionCount;
+    public static long LockContentionCount => Runtime.MonitorContentionCount + BlockingWait.LockContentions;
 
     /// <summary>Enters the lock, waiting as long as it takes.</summary>
     /// <param name="obj">The lock, or any other object.</param>

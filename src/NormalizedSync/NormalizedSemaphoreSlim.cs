@@ -56,7 +56,7 @@ public partial class NormalizedSemaphoreSlim : IDisposable
         }
 
         Throw.IfNull(policy);
-        _state = initialCount;
+        _state = initialCount * Permit;
         _maxCount = maxCount;
         _policy = policy;
         Name = name;
@@ -66,11 +66,11 @@ public partial class NormalizedSemaphoreSlim : IDisposable
     public string? Name { get; }
 
     /// <summary>The permits that are free now.</summary>
-    public int CurrentCount => (int)Atomic.Read(ref _state);
+    public int CurrentCount => CountOf(Atomic.Read(ref _state));
 
     /// <summary>A handle that is signalled while a permit is free. Waiting on it takes none.</summary>
     /// <exception cref="ObjectDisposedException">The semaphore is disposed.</exception>
-    public WaitHandle AvailableWaitHandle => HandleMirror.Attach(this, ref _mirror, ref _state, CountMask);
+    public WaitHandle AvailableWaitHandle => HandleMirror.Of(this, ref _disposed);
 
     /// <summary>Takes a permit, waiting as long as it takes.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -131,7 +131,7 @@ public partial class NormalizedSemaphoreSlim : IDisposable
     /// <returns>The count before the call.</returns>
     /// <exception cref="SemaphoreFullException">The count is at its maximum.</exception>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public int Release() => TryReleaseOneQuietly(out int before) ? before : Release(1);
+    public int Release() => TryReleaseFast(out int before) ? before : Release(1);
 
     /// <summary>Adds permits. No continuation runs inside this call.</summary>
     /// <param name="releaseCount">How many: at least 1.</param>
@@ -140,21 +140,15 @@ public partial class NormalizedSemaphoreSlim : IDisposable
     [MethodImpl(MethodImplOptions.NoInlining)]
     public int Release(int releaseCount)
     {
+        Throw.IfDisposed(this, _disposed);
         if (releaseCount < 1)
         {
-            HandleMirror.ThrowIfDisposed(this, Atomic.Read(ref _state));
             throw new ArgumentOutOfRangeException(nameof(releaseCount), releaseCount, "Release at least one permit.");
         }
 
-        long before = Add(releaseCount);
-        if (!CanAdd(before, releaseCount))
-        {
-            HandleMirror.ThrowIfDisposed(this, before);
-            throw new SemaphoreFullException(
-                $"Releasing {releaseCount} would take the count from {(int)before} above its maximum of {_maxCount}. Release only what was taken.");
-        }
-
-        return (int)before;
+        nint before = WaitQueue.Update(this, releaseCount);
+        return HasRoomFor(releaseCount, before) ? CountOf(before) : throw new SemaphoreFullException(
+            $"Releasing {releaseCount} would take the count from {CountOf(before)} above its maximum of {_maxCount}. Release only what was taken.");
     }
 
     /// <summary>Closes <see cref="AvailableWaitHandle"/> and refuses further waits and releases. Waiters are not woken, but still time out and cancel.</summary>
@@ -170,7 +164,7 @@ public partial class NormalizedSemaphoreSlim : IDisposable
     {
         if (disposing)
         {
-            HandleMirror.Dispose(ref _mirror, ref _state);
+            HandleMirror.Dispose(ref _queue, ref _disposed);
         }
     }
 }

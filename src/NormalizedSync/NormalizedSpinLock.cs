@@ -7,19 +7,19 @@ using NormalizedSync.Waiting;
 namespace NormalizedSync;
 
 /// <summary>
-/// A lock without a wait queue, in place of <see cref="SpinLock"/>. A waiter looks between pauses, then yields, then
+/// A lock without a wait queue, in place of <see cref="SpinLock"/>. A waiter polls between pauses, then yields, then
 /// sleeps. Having no queue, it promises no fairness: prefer <see cref="NormalizedLock"/>.
 /// </summary>
 /// <remarks>A mutable struct: never copy it or keep it in a <c>readonly</c> field. <c>default</c> tracks its owner.</remarks>
 [DebuggerDisplay("{DebuggerDisplay,nq}")]
 public struct NormalizedSpinLock
 {
-    private const long AnyThread = -1;
+    private const nint AnyThread = -1;
 
     private readonly bool _untracked;
 
     // 0, the holder's thread id, or AnyThread if the owner is not tracked.
-    private long _owner;
+    private nint _owner;
 
     /// <summary>Creates a spin lock.</summary>
     /// <param name="enableThreadOwnerTracking">Whether re-entry and an exit by another thread throw.</param>
@@ -32,7 +32,7 @@ public struct NormalizedSpinLock
     /// <exception cref="InvalidOperationException">The owner is not tracked.</exception>
     public bool IsHeldByCurrentThread => _untracked
         ? throw new InvalidOperationException("This spin lock does not know its owner. Create it with enableThreadOwnerTracking: true.")
-        : Atomic.Read(ref _owner) == CurrentThread.Id;
+        : Atomic.Read(ref _owner) == ThreadRecord.CurrentId;
 
     /// <summary>Whether the lock knows its owner.</summary>
     public readonly bool IsThreadOwnerTrackingEnabled => !_untracked;
@@ -81,12 +81,12 @@ public struct NormalizedSpinLock
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void Exit(bool useMemoryBarrier)
     {
-        if (!_untracked && Atomic.Read(ref _owner) != CurrentThread.Id)
+        if (!_untracked && Atomic.Read(ref _owner) != ThreadRecord.CurrentId)
         {
             Throw.NotOwner();
         }
 
-        // Either releases this owner's writes to the compare-exchange in Attempt.
+        // Either releases this owner's writes to the compare-exchange of the next entry.
         if (useMemoryBarrier)
         {
             Atomic.Exchange(ref _owner, 0);
@@ -109,23 +109,14 @@ public struct NormalizedSpinLock
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private void Acquire(long timeout, ref bool taken)
     {
-        long me = _untracked ? AnyThread : CurrentThread.Id;
-        if (Runtime.AbortsThreads)
-        {
-            Attempt(me, ref taken);
-        }
-        else
-        {
-            taken = Atomic.CompareExchange(ref _owner, me, 0) == 0;
-        }
-
-        if (!taken)
+        nint me = _untracked ? AnyThread : ThreadRecord.CurrentId;
+        if (!Atomic.ReplaceZero(ref _owner, me, ref taken))
         {
             AcquireContended(me, timeout, ref taken);
         }
     }
 
-    private void AcquireContended(long me, long timeout, ref bool taken)
+    private void AcquireContended(nint me, long timeout, ref bool taken)
     {
         if (!_untracked && Atomic.Read(ref _owner) == me)
         {
@@ -140,25 +131,13 @@ public struct NormalizedSpinLock
         // It sleeps in the end under every policy: a yield never runs a holder of lower priority.
         SpinPolicy policy = SpinPolicy.Default;
         var backoff = new Backoff(policy.SpinNanoseconds, Math.Min(policy.SleepAfterNanoseconds, Tuning.GuardYieldTime), timeout);
-        using PollingWait? observed = backoff.Observe(condition: null);
+        using PollingWait? observed = backoff.Observe(Recorder.Instance, condition: null);
         observed?.Show();
         while (!taken && backoff.TryWait(observed))
         {
-            Attempt(me, ref taken);
+            _ = Atomic.Read(ref _owner) == 0 && Atomic.ReplaceZero(ref _owner, me, ref taken);
         }
 
-        if (taken)
-        {
-            observed?.Succeed();
-        }
-    }
-
-    private void Attempt(long me, ref bool taken)
-    {
-        try { }
-        finally
-        {
-            taken = Atomic.Read(ref _owner) == 0 && Atomic.CompareExchange(ref _owner, me, 0) == 0;
-        }
+        observed?.Succeeded = taken;
     }
 }

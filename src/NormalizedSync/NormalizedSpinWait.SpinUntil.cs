@@ -82,7 +82,9 @@ public partial struct NormalizedSpinWait
         Until(condition, condition, state, Timeouts.Check(timeout), policy, cancellationToken);
 
     private static bool Until(Func<bool> condition, long timeout, SpinPolicy policy, CancellationToken token) =>
-        Until(condition, static plain => plain(), condition, timeout, policy, token);
+        Until(condition, Invoke, condition, timeout, policy, token);
+
+    private static bool Invoke(Func<bool> condition) => condition();
 
     /// <summary>Polls <paramref name="test"/>, which is the caller's <paramref name="condition"/> or calls it.</summary>
     private static bool Until<TState>(
@@ -102,14 +104,14 @@ public partial struct NormalizedSpinWait
         }
 
         var backoff = new Backoff(policy.SpinNanoseconds, policy.SleepAfterNanoseconds, timeout);
-        using PollingWait? observed = backoff.Observe(condition);
+        using PollingWait? observed = backoff.Observe(Recorder.Instance, condition);
         observed?.Show();
         while (backoff.TryWait(observed))
         {
             token.ThrowIfCancellationRequested();
             if (test(state))
             {
-                observed?.Succeed();
+                observed?.Succeeded = true;
                 return true;
             }
         }

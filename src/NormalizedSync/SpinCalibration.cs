@@ -28,9 +28,9 @@ public static class SpinCalibration
     /// <summary>How a thread sleeps at the start of a wait: "futex", "WaitOnAddress" or "managed".</summary>
     public static string ParkingMechanism => AddressWait.IsAvailable ? AddressWait.Name : "managed";
 
-    /// <summary>How an uncontended <see cref="NormalizedLock"/> is released: "plain store", "atomic" or "runtime monitor".</summary>
-    public static string LockExit => Settings.UseRuntimeMonitor ? "runtime monitor" : ProcessBarrier.IsAvailable ? "plain store" : "atomic";
+    /// <summary>How an uncontended <see cref="NormalizedLock"/> is released: "atomic", with a full fence, or "runtime monitor".</summary>
+    public static string LockExit => Settings.Current.UseRuntimeMonitor ? "runtime monitor" : "atomic";
 
     /// <summary>One message for each setting that was ignored because of a bad value.</summary>
-    public static IReadOnlyList<string> ConfigurationErrors => Settings.Errors;
+    public static IReadOnlyList<string> ConfigurationErrors => Settings.Current.Errors;
 }

@@ -5,6 +5,12 @@ namespace NormalizedSync;
 /// <summary>How long a waiting thread stays on its processor. No policy spins where there is only one.</summary>
 public sealed class SpinPolicy
 {
+    // Made on first use: an initializer that once failed for lack of memory would fail for ever.
+    private static SpinPolicy? s_balanced;
+    private static SpinPolicy? s_lowLatency;
+    private static SpinPolicy? s_noSpin;
+    private static SpinPolicy? s_default;
+
     private readonly string? _name;
 
     /// <summary>Creates a policy with budgets of your own.</summary>
@@ -36,19 +42,19 @@ public sealed class SpinPolicy
         : this(Nanoseconds.ToTimeSpan(spinTime), Nanoseconds.ToTimeSpan(sleepAfter)) => _name = name;
 
     /// <summary>Spins for about the cost of parking and waking a thread.</summary>
-    public static SpinPolicy Balanced { get; } = new(nameof(Balanced), Tuning.SpinTime, Tuning.SleepAfter);
+    public static SpinPolicy Balanced => s_balanced ?? Atomic.Publish(ref s_balanced, new(nameof(Balanced), Tuning.SpinTime, Tuning.SleepAfter));
 
     /// <summary>Spins longer, and a <see cref="NormalizedSpinWait"/> never sleeps. Each such waiter keeps a processor busy.</summary>
-    public static SpinPolicy LowLatency { get; } = new(nameof(LowLatency), Tuning.LowLatencySpinTime, Nanoseconds.Infinite);
+    public static SpinPolicy LowLatency => s_lowLatency ?? Atomic.Publish(ref s_lowLatency, new(nameof(LowLatency), Tuning.LowLatencySpinTime, Nanoseconds.Infinite));
 
     /// <summary>Leaves the processor at once.</summary>
-    public static SpinPolicy NoSpin { get; } = new(nameof(NoSpin), 0, 0);
+    public static SpinPolicy NoSpin => s_noSpin ?? Atomic.Publish(ref s_noSpin, new(nameof(NoSpin), 0, 0));
 
     /// <summary>
     /// The policy used where none is given: <see cref="Balanced"/>, unless the environment variable
     /// <c>NORMALIZEDSYNC_POLICY</c> or the runtime option <c>NormalizedSync.Policy</c> names another.
     /// </summary>
-    public static SpinPolicy Default { get; } = Settings.Policy switch
+    public static SpinPolicy Default => s_default ??= Settings.Current.Policy switch
     {
         nameof(LowLatency) => LowLatency,
         nameof(NoSpin) => NoSpin,

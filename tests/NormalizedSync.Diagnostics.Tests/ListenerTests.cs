@@ -26,8 +26,8 @@ public class ListenerTests : Stage
         Stall("traced")();
 
         (Dictionary<string, object?> ended, string? thread) = listener.Await("WaitEnded", "traced");
-        Assert.That((ended["kind"], ended["succeeded"], thread), Is.EqualTo(((object)"Lock", (object)true, "NormalizedSync relay")));
-        Assert.That(listener.Threads, Is.All.EqualTo("NormalizedSync relay"));
+        Assert.That((ended["kind"], ended["succeeded"], thread), Is.EqualTo(((object)"Lock", (object)true, "NormalizedSync dispatcher")));
+        Assert.That(listener.Threads, Is.All.EqualTo("NormalizedSync dispatcher"));
     }
 
     [Test]
@@ -132,7 +132,7 @@ public class ListenerTests : Stage
         void Add(string key, double value) => sums.AddOrUpdate(key, value, (_, sum) => sum + value);
     }
 
-    /// <summary>Whether the relay or a watch runs. Only Linux is asked.</summary>
+    /// <summary>Whether the dispatcher or a watch runs. Only Linux is asked.</summary>
     private static bool HasBackgroundThread() => Host.IsLinux && Directory.GetDirectories("/proc/self/task").Any(task =>
     {
         try

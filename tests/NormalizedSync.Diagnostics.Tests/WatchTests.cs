@@ -87,13 +87,13 @@ public class WatchTests : Stage
     public void Many_short_waits_keep_their_total_among_longer_waits_on_ever_new_primitives()
     {
         // The table is fed directly, because real waits have no exact length.
-        object table = Internal("TotalsTable");
+        object table = Internal("Diagnostics.TotalsTable");
         for (int request = 0; request < 20_000; request++)
         {
-            Add(Internal("WaitSubject", WaitKind.Semaphore, null, null, request), 2_000_000);
+            Add(Internal("Diagnostics.WaitSubject", WaitKind.Semaphore, null, null, request), 2_000_000);
             if (request >= 2_000)
             {
-                Add(Internal("WaitSubject", WaitKind.SpinUntil, "HasReplied", null, null), 10_000);
+                Add(Internal("Diagnostics.WaitSubject", WaitKind.SpinUntil, "HasReplied", null, null), 10_000);
             }
         }
 
@@ -102,40 +102,33 @@ public class WatchTests : Stage
         Assert.That(totals.Sum(total => total.Count), Is.EqualTo(38_000));
 
         static object Internal(string type, params object?[] arguments) =>
-            Activator.CreateInstance(typeof(WaitTotal).Assembly.GetType($"NormalizedSync.Diagnostics.{type}", throwOnError: true)!, arguments)!;
+            Activator.CreateInstance(typeof(WaitTotal).Assembly.GetType($"NormalizedSync.{type}", throwOnError: true)!, arguments)!;
 
         void Add(object subject, long nanoseconds)
         {
-            object wait = Internal("FinishedWait");
-            wait.GetType().GetProperty("Subject")!.SetValue(wait, subject);
-            wait.GetType().GetProperty("Asleep")!.SetValue(wait, nanoseconds);
+            object wait = Internal("Diagnostics.FinishedWait", subject, 0, Internal("Waiting.WaitOutcome", true, 0L, nanoseconds, 0, false, false, false));
             table.GetType().GetMethod("Add")!.Invoke(table, [wait]);
         }
     }
 
     [Test]
-    public void A_blocked_callback_bounds_the_list_of_semaphores_and_a_refused_one_is_listed_by_its_next_task()
+    public void A_task_that_hangs_is_found_without_a_watch_among_many_semaphores_that_are_gone()
     {
-        var blocker = new NormalizedLock("blocker");
-        Watch(_ => Visit(blocker));
-        using (blocker.EnterScope())
+        var early = new NormalizedSemaphoreSlim(0, 1, "early");
+        _ = early.WaitAsync();
+        for (int i = 1; i <= 50_000; i++)
         {
-            Stall("blocking");
-            Seen("blocker");
-            for (int i = 0; i < 65_536; i++)
+            var semaphore = new NormalizedSemaphoreSlim(0);
+            _ = semaphore.WaitAsync();
+            semaphore.Release();
+            if (i % 10_000 == 0)
             {
-                var semaphore = new NormalizedSemaphoreSlim(0);
-                _ = semaphore.WaitAsync();
-                semaphore.Release();
+                GC.Collect();
             }
-
-            var late = new NormalizedSemaphoreSlim(0, 2, "late");
-            _ = late.WaitAsync();
-            Assert.That(ContentionWatch.Snapshot().Select(report => report.Name), Does.Not.Contain("late"));
-            _ = late.WaitAsync();
-            Seen("late", 2);
-            late.Release(2);
         }
+
+        Assert.That(ContentionWatch.Snapshot().Select(report => report.Name), Does.Contain("early"));
+        early.Release();
     }
 
     [Test]

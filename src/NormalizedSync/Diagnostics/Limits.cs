@@ -18,10 +18,13 @@ internal static class Limits
     public const int TotalsPerSet = 8;
 
     /// <summary>How often listeners get the finished waits: far below any tool's refresh, and seldom enough to cost nothing.</summary>
-    public const int RelayIntervalMilliseconds = 10;
+    public const int DispatcherIntervalMilliseconds = 10;
+
+    /// <summary>How long after a failure the dispatcher is started again. Memory or threads that have run out seldom return sooner.</summary>
+    public const long DispatcherRetryInterval = Nanoseconds.PerSecond;
 
     /// <summary>The waits kept per stripe and interval, 100,000 a second. It keeps the array off the large object heap.</summary>
-    public const int RelayCapacity = 1_024;
+    public const int DispatcherCapacity = 1_024;
 
     /// <summary>A watch scans this often per threshold, so it sees each wait, and the end of each stall, in good time.</summary>
     public const int ScansPerThreshold = 4;
@@ -29,11 +32,8 @@ internal static class Limits
     /// <summary>A finer threshold would keep the watch's thread busy.</summary>
     public const long ShortestScanInterval = Nanoseconds.PerMillisecond;
 
-    /// <summary>Bounds the time between two emptyings of the arrivals below, and the error of a wait timed from its first sighting.</summary>
+    /// <summary>Bounds the error of a wait that is timed from the first scan that sees it.</summary>
     public const long LongestScanInterval = 250 * Nanoseconds.PerMillisecond;
-
-    /// <summary>The semaphores with tasks that can be listed between two scans: 260,000 a second, in about 5 MB if scans stop.</summary>
-    public const int TaskQueueArrivals = 65_536;
 
     /// <summary>The waiters named in a text: enough to tell which pool they come from.</summary>
     public const int NamedWaiters = 3;

@@ -1,4 +1,4 @@
-using NormalizedSync.Platform;
+using NormalizedSync.Waiting;
 
 namespace NormalizedSync.Diagnostics;
 
@@ -9,14 +9,14 @@ namespace NormalizedSync.Diagnostics;
 /// </remarks>
 internal sealed class OwnerChain
 {
-    private readonly List<Sighting> _links = [];
+    private readonly List<WaitSnapshot> _links = [];
 
     /// <param name="first">Null for a primitive that has no owner.</param>
     /// <param name="waits">The innermost wait of each thread.</param>
     /// <param name="now">The time of those.</param>
-    public OwnerChain(NormalizedLock? first, Dictionary<long, Sighting> waits, long now)
+    public OwnerChain(IWaitable? first, Dictionary<nint, WaitSnapshot> waits, long now)
     {
-        NormalizedLock? gate = first;
+        IWaitable? gate = first;
         while (gate is not null)
         {
             Locks.Add(gate);
@@ -24,17 +24,17 @@ internal sealed class OwnerChain
         }
     }
 
-    public List<NormalizedLock> Locks { get; } = [];
+    public List<IWaitable> Locks { get; } = [];
 
     public List<ReportedThread> Threads { get; } = [];
 
-    /// <summary>A deadlock or an ended owner, confirmed by a second look, or null.</summary>
+    /// <summary>A deadlock or an ended owner, confirmed by a second reading, or null.</summary>
     public ContentionCause? DeadEnd { get; private set; }
 
     /// <summary>Adds the lock's owner. Returns the next lock, if there is one.</summary>
-    private NormalizedLock? Follow(NormalizedLock gate, Dictionary<long, Sighting> waits, long now)
+    private IWaitable? Follow(IWaitable gate, Dictionary<nint, WaitSnapshot> waits, long now)
     {
-        long owner = gate.OwnerId;
+        nint owner = gate.Owner;
         if (owner == 0)
         {
             return null;
@@ -43,10 +43,10 @@ internal sealed class OwnerChain
         Thread? thread = ThreadRecord.Find(owner)?.Thread;
 
         // An owner seen waiting for its own lock has just got it, or is just giving it up to wait for a pulse.
-        if (!waits.TryGetValue(owner, out Sighting? wait) || wait.Target == gate)
+        if (!waits.TryGetValue(owner, out WaitSnapshot? wait) || wait.Target == gate)
         {
             Threads.Add(new ReportedThread(owner, thread?.Name, null, 0));
-            if (thread is not { IsAlive: true } && gate.OwnerId == owner)
+            if (thread is not { IsAlive: true } && gate.Owner == owner)
             {
                 Confirm(ContentionCause.OwnerEnded);
             }
@@ -55,7 +55,7 @@ internal sealed class OwnerChain
         }
 
         Threads.Add(wait.Describe(now));
-        if (wait is not { Subject.Kind: WaitKind.Lock, Target: NormalizedLock next })
+        if (wait is not { Subject.Kind: WaitKind.Lock, Target: { } next })
         {
             return null;
         }
@@ -70,5 +70,7 @@ internal sealed class OwnerChain
         return null;
     }
 
-    private void Confirm(ContentionCause cause) => DeadEnd = _links.TrueForAll(link => link.IsStillInLine) ? cause : null;
+    private static bool IsStillInLine(WaitSnapshot link) => link.IsStillInLine;
+
+    private void Confirm(ContentionCause cause) => DeadEnd = _links.TrueForAll(IsStillInLine) ? cause : null;
 }

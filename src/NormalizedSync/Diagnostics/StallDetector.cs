@@ -30,19 +30,20 @@ internal sealed class StallDetector(long threshold)
     public List<ContentionReport> Scan()
     {
         long now = Clock.Now;
-        List<WaitGraph.Finding> findings = WaitGraph.Read().FindAll(finding => finding.Report.Kind != WaitKind.Pulse);
+        List<WaitGraph.Finding> findings = WaitGraph.Read().FindAll(IsNotIdle);
         foreach (WaitGraph.Finding early in findings.Where(finding => now - finding.Since < threshold))
         {
-            // Looking just as a wait passes the threshold also catches a stall that is only a little longer.
+            // Scanning just as a wait passes the threshold also catches a stall that is only a little longer.
             _rest = Math.Min(_rest, threshold - Math.Max(0, now - early.Since));
         }
 
+        findings.Sort(MostTellingFirst);
         var news = new List<ContentionReport>();
         var stalls = new Dictionary<StallKey, Stall>();
-        foreach (WaitGraph.Finding finding in MostTellingFirst(findings.Where(finding => now - finding.Since >= threshold)))
+        foreach (WaitGraph.Finding finding in findings.Where(finding => now - finding.Since >= threshold))
         {
             ContentionReport report = finding.Report;
-            StallKey[] keys = Array.ConvertAll(finding.Path, static line => new StallKey(line.GetHashCode(), line.Subject));
+            StallKey[] keys = Array.ConvertAll(finding.Path, KeyOf);
 
             // If every waiter came after the last scan, a slow callback has hidden the end of the old stall. A convoy has no such end.
             bool continues = finding.Since <= _lastScan || report.Cause == ContentionCause.Convoy;
@@ -67,10 +68,14 @@ internal sealed class StallDetector(long threshold)
     private static Stall? Find(Dictionary<StallKey, Stall> stalls, StallKey key) => stalls.TryGetValue(key, out Stall? stall) ? stall : null;
 
     /// <summary>The longest chain says the most, but a deadlock is best told from a lock inside its cycle.</summary>
-    private static IEnumerable<WaitGraph.Finding> MostTellingFirst(IEnumerable<WaitGraph.Finding> findings) => findings
-        .OrderByDescending(finding => finding.Report.Cause)
-        .ThenBy(finding => finding.Report.Cause == ContentionCause.Deadlock ? finding.Path.Length : -finding.Path.Length)
-        .ThenBy(finding => finding.Since);
+    private static int MostTellingFirst(WaitGraph.Finding a, WaitGraph.Finding b) =>
+        a.Report.Cause != b.Report.Cause ? b.Report.Cause - a.Report.Cause
+        : a.Path.Length != b.Path.Length ? (a.Path.Length - b.Path.Length) * (a.Report.Cause == ContentionCause.Deadlock ? 1 : -1)
+        : a.Since.CompareTo(b.Since);
+
+    private static bool IsNotIdle(WaitGraph.Finding finding) => finding.Report.Kind != WaitKind.Pulse;
+
+    private static StallKey KeyOf(WaitGraph.LineKey line) => new(line.GetHashCode(), line.Subject);
 
     /// <summary>The owners that are stalled on a lock themselves. One that waits briefly for a nested lock is no news.</summary>
     private int Depth(ContentionReport report) =>

@@ -15,7 +15,7 @@ internal sealed class SyncEventSource : EventSource, IWaitSink
     private WatchRequest? _served;
     private ContentionWatch? _watch;
 
-    // Only a tick ends the watch, so the relay must outlive it.
+    // Only a tick ends the watch, so the dispatcher must outlive it.
     bool IWaitSink.HasListeners => IsEnabled() || Atomic.Read(ref _watch) is not null;
 
     void IWaitSink.Deliver(WaitBatch batch)
@@ -28,8 +28,8 @@ internal sealed class SyncEventSource : EventSource, IWaitSink
         foreach (FinishedWait wait in batch.Waits)
         {
             WaitEnded(
-                wait.Subject.Kind.ToString(), wait.Subject.Label, wait.ThreadId, Milliseconds(wait.Duration), Milliseconds(wait.Spun),
-                wait.WonSpin, wait.Parks, wait.WasHandedOff, wait.Succeeded);
+                wait.Subject.Kind.ToString(), wait.Subject.Label, wait.ThreadId, Milliseconds(wait.Outcome.Duration), Milliseconds(wait.Outcome.Spun),
+                wait.Outcome.WonSpin, wait.Outcome.Parks, wait.Outcome.WasHandedOff, wait.Outcome.Succeeded);
         }
 
         if (batch.Dropped != 0)
@@ -93,10 +93,10 @@ internal sealed class SyncEventSource : EventSource, IWaitSink
             }
         }
 
-        // A process that is deadlocked has no further wait that would notice the listener. EndQuiet comes first because it is
-        // a fence: either a relay that is ending sees the source enabled, or this sees that it has ended.
-        Probe.EndQuiet();
-        _ = Relay.RunIfNeeded();
+        // A process that is deadlocked has no further wait that would notice the listener. The first call is
+        // a fence: either a dispatcher that is ending sees the source enabled, or this sees that it has ended.
+        Recorder.CheckAtNextWait();
+        _ = Dispatcher.RunIfNeeded();
     }
 
     [NonEvent]

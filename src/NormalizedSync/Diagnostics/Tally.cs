@@ -8,9 +8,9 @@ internal struct Tally
     public Tally(in FinishedWait wait)
     {
         Count = 1;
-        Longest = wait.Duration;
-        TicksSpun = wait.Spun / Nanoseconds.PerTick;
-        TicksAsleep = (wait.Duration / Nanoseconds.PerTick) - TicksSpun;
+        Longest = wait.Outcome.Duration;
+        TicksSpun = wait.Outcome.Spun / Nanoseconds.PerTick;
+        TicksAsleep = (wait.Outcome.Duration / Nanoseconds.PerTick) - TicksSpun;
     }
 
     public long Count { get; private set; }

@@ -12,7 +12,7 @@ internal sealed class TotalsTable
 {
     private readonly Row?[] _rows = new Row?[Limits.TotalSets * Limits.TotalsPerSet];
     private readonly SpinGuard[] _setGuards = new SpinGuard[Limits.TotalSets];
-    private readonly Row[] _others = [.. Enumerable.Range(0, WaitCounts.Kinds).Select(kind => new Row(new WaitSubject((WaitKind)kind)))];
+    private readonly Row[] _others = [.. Enumerable.Range(0, WaitCounts.Kinds).Select(OthersOf)];
 
     public void Add(in FinishedWait wait)
     {
@@ -26,7 +26,13 @@ internal sealed class TotalsTable
     }
 
     public IEnumerable<WaitTotal> Read() =>
-        _rows.Concat(_others).OfType<Row>().Select(row => new WaitTotal(row.Subject, row.Sum())).Where(total => total.Count != 0);
+        _rows.Concat(_others).OfType<Row>().Select(TotalOf).Where(HasWaits);
+
+    private static Row OthersOf(int kind) => new(new WaitSubject((WaitKind)kind));
+
+    private static WaitTotal TotalOf(Row row) => new(row.Subject, row.Sum());
+
+    private static bool HasWaits(WaitTotal total) => total.Count != 0;
 
     private Row? Find(in WaitSubject subject, int set)
     {

@@ -3,7 +3,7 @@ namespace NormalizedSync.Diagnostics;
 /// <summary>Finished waits on their way to the listeners. The counts are exact, even where single waits did not fit.</summary>
 internal sealed class WaitBatch
 {
-    private readonly List<FinishedWait> _waits = new(Limits.RelayCapacity);
+    private readonly List<FinishedWait> _waits = new(Limits.DispatcherCapacity);
     private readonly WaitCounts[] _counts = new WaitCounts[WaitCounts.Kinds];
 
     public IReadOnlyList<FinishedWait> Waits => _waits;
@@ -19,7 +19,7 @@ internal sealed class WaitBatch
         _counts[(int)wait.Subject.Kind].Add(wait);
 
         // Half of the room is kept for the waits that slept: they are fewer, and they are the ones that people look for.
-        if (_waits.Count < (wait.Asleep == 0 ? Limits.RelayCapacity / 2 : Limits.RelayCapacity))
+        if (_waits.Count < (wait.Outcome.Asleep == 0 ? Limits.DispatcherCapacity / 2 : Limits.DispatcherCapacity))
         {
             _waits.Add(wait);
         }

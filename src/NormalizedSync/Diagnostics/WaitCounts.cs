@@ -19,9 +19,9 @@ internal struct WaitCounts
     public void Add(in FinishedWait wait)
     {
         Contentions++;
-        SpinsWon += wait.WonSpin ? 1 : 0;
-        SpinsLost += wait.HasSpun && !wait.WonSpin ? 1 : 0;
-        Parks += wait.Parks;
-        HandOffs += wait.WasHandedOff ? 1 : 0;
+        SpinsWon += wait.Outcome.WonSpin ? 1 : 0;
+        SpinsLost += wait.Outcome.HasSpun && !wait.Outcome.WonSpin ? 1 : 0;
+        Parks += wait.Outcome.Parks;
+        HandOffs += wait.Outcome.WasHandedOff ? 1 : 0;
     }
 }

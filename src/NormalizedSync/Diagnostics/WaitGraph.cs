@@ -1,5 +1,6 @@
 using System.Runtime.CompilerServices;
 using NormalizedSync.Platform;
+using NormalizedSync.Waiting;
 
 namespace NormalizedSync.Diagnostics;
 
@@ -10,24 +11,31 @@ internal static class WaitGraph
     {
         // Read first: a wait may end just after it is seen, and must not be reported as longer than it was.
         long now = Clock.Now;
-        List<Sighting> sightings = Sighting.All();
-        var innermost = new Dictionary<long, Sighting>();
+        List<WaitSnapshot> snapshots = WaitSnapshot.All();
+        var innermost = new Dictionary<nint, WaitSnapshot>();
         var lines = new Dictionary<LineKey, Line>();
-        foreach (Sighting sighting in sightings)
+        foreach (WaitSnapshot snapshot in snapshots)
         {
-            innermost[sighting.Thread.Id] = sighting;
+            innermost[snapshot.Thread.Id] = snapshot;
 
             // Spin locks are structs, so the waiters of one cannot be told from those of another.
-            if (sighting.Subject.Kind != WaitKind.SpinLock)
+            if (snapshot.Subject.Kind != WaitKind.SpinLock)
             {
-                LineOf(sighting.Target, sighting.Subject, sighting.Since).Threads.Add(sighting);
+                LineOf(snapshot.Target, snapshot.Subject, snapshot.Since).Threads.Add(snapshot);
             }
         }
 
-        TaskQueues.Visit((semaphore, tasks, since) => LineOf(semaphore, WaitSubject.Of(semaphore), since).Tasks = tasks);
+        foreach (WaitQueue queue in WaitQueue.WithTasks)
+        {
+            if (queue.Tasks is > 0 and int tasks && queue.FirstTaskSince() is { } since)
+            {
+                LineOf(queue.Target, WaitSubject.Of(queue.Target), since).Tasks = tasks;
+            }
+        }
+
         return [.. lines.Select(line => Diagnose(line.Key, line.Value, innermost, now))];
 
-        Line LineOf(object? target, WaitSubject subject, long since)
+        Line LineOf(IWaitable? target, WaitSubject subject, long since)
         {
             var key = new LineKey(target, subject);
             if (!lines.TryGetValue(key, out Line? line))
@@ -40,13 +48,13 @@ internal static class WaitGraph
         }
     }
 
-    private static Finding Diagnose(LineKey key, Line line, Dictionary<long, Sighting> innermost, long now)
+    private static Finding Diagnose(LineKey key, Line line, Dictionary<nint, WaitSnapshot> innermost, long now)
     {
         bool isLock = key.Subject.Kind == WaitKind.Lock;
-        var chain = new OwnerChain(isLock ? (NormalizedLock?)key.Target : null, innermost, now);
+        var chain = new OwnerChain(isLock ? key.Target : null, innermost, now);
 
         // Read after the owner, so that a thread that has only just got the lock is not blamed for the time before.
-        long lastRelease = isLock ? line.Threads.Max(waiter => waiter.LastRelease) : 0;
+        long lastRelease = isLock ? key.Target!.Queue.LastRelease : 0;
         long waited = Math.Max(0, now - line.Since);
         ContentionCause cause = chain.DeadEnd ?? (
             !isLock ? ContentionCause.NoOwner
@@ -55,14 +63,16 @@ internal static class WaitGraph
 
         var report = new ContentionReport(
             key.Subject, cause, waited, lastRelease > line.Since, [.. line.Threads.Select(waiter => waiter.Describe(now))], line.Tasks, [.. chain.Threads]);
-        return new Finding(report, line.Since, isLock ? [.. chain.Locks.Select(gate => new LineKey(gate, WaitSubject.Of(gate)))] : [key]);
+        return new Finding(report, line.Since, isLock ? [.. chain.Locks.Select(KeyOf)] : [key]);
     }
+
+    private static LineKey KeyOf(IWaitable gate) => new(gate, WaitSubject.Of(gate));
 
     /// <summary>A report, with when its longest wait began and the things along its chain, its own first.</summary>
     public sealed record Finding(ContentionReport Report, long Since, LineKey[] Path);
 
     /// <summary>Compares primitives by reference: a class derived from one may have its own idea of equality.</summary>
-    public readonly record struct LineKey(object? Target, WaitSubject Subject)
+    public readonly record struct LineKey(IWaitable? Target, WaitSubject Subject)
     {
         public bool Equals(LineKey other) => Target == other.Target && Subject.Equals(other.Subject);
 
@@ -71,7 +81,7 @@ internal static class WaitGraph
 
     private sealed class Line
     {
-        public List<Sighting> Threads { get; } = [];
+        public List<WaitSnapshot> Threads { get; } = [];
 
         public int Tasks { get; set; }
 

@@ -13,13 +13,12 @@ internal readonly record struct WaitSubject(WaitKind Kind, string? Name = null, 
         : TypeName is null ? Name
         : $"{WithoutGeneratedPart(TypeName)}.{Name}";
 
-    public static WaitSubject Of(IWaitable target)
-    {
-        WaitKind kind = target is NormalizedLock ? WaitKind.Lock : target is NormalizedSemaphoreSlim ? WaitKind.Semaphore : WaitKind.Event;
-        return target.Name is { } name ? new(kind, name) : new(kind, Id: RuntimeHelpers.GetHashCode(target));
-    }
+    public static WaitSubject Of(IWaitable target) =>
+        target.Name is { } name ? new(target.Kind, name) : new(target.Kind, Id: RuntimeHelpers.GetHashCode(target));
 
-    public static WaitSubject Of(Delegate condition) => new(WaitKind.SpinUntil, MethodNames.Of(condition, out string? typeName), typeName);
+    /// <summary>A polling wait without a condition is for a spin lock.</summary>
+    public static WaitSubject Of(Delegate? condition) =>
+        condition is null ? new(WaitKind.SpinLock) : new(WaitKind.SpinUntil, MethodNames.Of(condition, out string? typeName), typeName);
 
     // Spelt out because a lock's new owner runs them, and the generated ones go through a comparer for each field.
     public bool Equals(WaitSubject other) => Id == other.Id && Kind == other.Kind && Name == other.Name && TypeName == other.TypeName;

@@ -1,8 +1,8 @@
 namespace NormalizedSync.Platform;
 
 /// <summary>
-/// The cost of one pause. It sets how many pauses make a gap between two looks, and nothing else: the clock ends every
-/// gap of more than a few pauses, and every spin, so a wrong figure can make looks too frequent but never a wait too long.
+/// The cost of one pause. It sets how many pauses make a gap between two polls, and nothing else: the clock ends every
+/// gap of more than a few pauses, and every spin, so a wrong figure can make polls too frequent but never a wait too long.
 /// </summary>
 internal static class Calibration
 {
@@ -15,19 +15,20 @@ internal static class Calibration
     /// <summary>No processor loops faster, and the bound ends a measurement on a clock that stands still.</summary>
     private const int CheapestPausePicoseconds = 100;
 
-    private static int s_stage;
+    /// <summary>What other threads use while the first one measures: the runtime's own target for <c>Thread.SpinWait(1)</c>.</summary>
+    private const int GuessedPausePicoseconds = 37_000;
 
-    // What other threads use while the first one measures: the runtime's own target for Thread.SpinWait(1).
-    private static int s_pausePicoseconds = 37_000;
+    private static int s_stage;
+    private static int s_pausePicoseconds;
     private static int s_clockPicoseconds;
 
-    public static double PauseCost => (double)s_pausePicoseconds / PicosecondsPerNanosecond;
-
-    public static int ClockCost => s_clockPicoseconds / PicosecondsPerNanosecond;
+    public static double PauseCost => (double)PausePicoseconds / PicosecondsPerNanosecond;
 
     public static bool IsMeasured => Atomic.Read(ref s_stage) == Measured;
 
-    public static int PausesIn(long gap) => (int)Math.Max(1, gap * PicosecondsPerNanosecond / s_pausePicoseconds);
+    private static int PausePicoseconds => s_pausePicoseconds is not 0 and int known ? known : GuessedPausePicoseconds;
+
+    public static int PausesIn(long gap) => (int)Math.Max(1, gap * PicosecondsPerNanosecond / PausePicoseconds);
 
     /// <summary>Measures on the first call. Other threads do not wait for it.</summary>
     public static void EnsureStarted()
@@ -87,7 +88,7 @@ internal static class Calibration
     {
         // A gap's figure includes its share of the clock reads, whose cost is known only roughly.
         int tolerance = s_clockPicoseconds / Tuning.PausesPerClockRead;
-        int low = Math.Min(observedPicoseconds, s_pausePicoseconds), high = Math.Max(observedPicoseconds, s_pausePicoseconds);
+        int low = Math.Min(observedPicoseconds, PausePicoseconds), high = Math.Max(observedPicoseconds, PausePicoseconds);
         if (high > (low * Tuning.RecalibrationFactor) + tolerance)
         {
             s_pausePicoseconds = observedPicoseconds;

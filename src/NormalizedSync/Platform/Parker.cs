@@ -4,11 +4,7 @@ namespace NormalizedSync.Platform;
 /// Puts one thread to sleep until another unparks it. An unpark that comes first is remembered. A park may end for no
 /// reason, so its caller checks its own state and parks again.
 /// </summary>
-/// <remarks>
-/// A wait starts in the kernel's address wait, which wakes faster and times out below a millisecond. It then moves to a
-/// managed wait, which the runtime can interrupt, abort, pump and show in a debugger.
-/// </remarks>
-internal sealed class Parker(ThreadRecord thread)
+internal sealed class Parker
 {
     private const int Running = 0;
     private const int Unparked = 1;
@@ -20,51 +16,57 @@ internal sealed class Parker(ThreadRecord thread)
 
     public bool IsUnparked => Atomic.Read(ref _word) == Unparked;
 
-    /// <summary>Sleeps until an unpark or <paramref name="deadline"/>, natively before <paramref name="nativeUntil"/>.</summary>
-    public void Park(long now, long deadline, long nativeUntil)
+    /// <summary>Readies the parker for a wait of the calling thread. True if that may start natively: a thread that pumps must do so at once.</summary>
+    public bool Prepare()
     {
-        bool native = now < nativeUntil && AddressWait.IsAvailable;
-        if (native && thread.IsInterruptCheckDue(now))
+        _signal.MayPump = Scheduler.CurrentThreadMayPump;
+        Reset();
+        return !_signal.MayPump && AddressWait.IsAvailable;
+    }
+
+    /// <summary>The kernel's address wait. It wakes fast, times out below a millisecond on Linux, and runs no other code.</summary>
+    public void ParkNatively(long timeout)
+    {
+        if (TryAnnounce(InNativeWait))
         {
-            // A thread whose waits are all short would otherwise never see an interrupt.
-            ThrowIfInterrupted();
+            AddressWait.Wait(ref _word, InNativeWait, timeout);
         }
 
-        // Pairs with the exchange in Unpark: either this finds Unparked, or Unpark learns which wait to end.
-        if (Atomic.CompareExchange(ref _word, native ? InNativeWait : InManagedWait, Running) == Running)
+        Reset();
+    }
+
+    /// <summary>The runtime's wait, which it can interrupt, abort, pump and show in a debugger. So it may run the application's code.</summary>
+    public void Park(long timeout, bool tellThreadPool)
+    {
+        if (TryAnnounce(InManagedWait))
         {
-            if (native)
-            {
-                AddressWait.Wait(ref _word, InNativeWait, Math.Min(deadline, nativeUntil) - now);
-            }
-            else
-            {
-                _signal.Wait(deadline == Nanoseconds.Infinite ? Timeout.Infinite : Nanoseconds.ToMillisecondsRoundedUp(deadline - now));
-            }
+            _signal.Wait(timeout == Nanoseconds.Infinite ? Timeout.Infinite : Nanoseconds.ToMillisecondsRoundedUp(timeout), tellThreadPool);
         }
 
         Reset();
     }
 
     /// <summary>
-    /// Forgets an earlier unpark. The fence keeps the caller's next look at its state from moving before this, where it
+    /// Forgets an earlier unpark. The fence keeps the caller's next read of its state from moving before this, where it
     /// could miss the change whose unpark was just forgotten.
     /// </summary>
     public void Reset() => Atomic.Exchange(ref _word, Running);
 
-    public void Unpark()
+    /// <summary>False if the thread may be running the application's code inside its park, and so may not return for any length of time.</summary>
+    public bool Unpark()
     {
-        switch (Atomic.Exchange(ref _word, Unparked))
+        int before = Atomic.Exchange(ref _word, Unparked);
+        if (before == InNativeWait)
         {
-            case InNativeWait:
-                AddressWait.Wake(ref _word);
-                break;
-            case InManagedWait:
-                _signal.Set();
-                break;
+            AddressWait.Wake(ref _word);
         }
+
+        return before == InManagedWait ? _signal.Set() : before != Unparked;
     }
 
     /// <summary>Unlike <c>Thread.Sleep(0)</c>, this does not give up the processor.</summary>
-    public void ThrowIfInterrupted() => _signal.Wait(0);
+    public void ThrowIfInterrupted() => _signal.Wait(0, tellThreadPool: false);
+
+    // Pairs with the exchange in Unpark: either this finds Unparked, or Unpark learns which wait to end.
+    private bool TryAnnounce(int wait) => Atomic.CompareExchange(ref _word, wait, Running) == Running;
 }

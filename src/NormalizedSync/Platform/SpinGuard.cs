@@ -1,23 +1,43 @@
+using System.Diagnostics;
+
 namespace NormalizedSync.Platform;
 
 /// <summary>
-/// The internal lock around a few instructions of bookkeeping. It is not re-entrant, never pumps and never throws for an
-/// interrupt. Its holder runs no foreign code, and is inside a <c>finally</c> block (see <see cref="Runtime.AbortsThreads"/>).
+/// The internal lock around a few instructions of bookkeeping. It is not re-entrant, never pumps and never throws. Its holder
+/// is inside a <c>finally</c> block (see <see cref="Runtime.AbortsThreads"/>), and neither allocates nor throws: even an
+/// exception that is caught runs the application's first-chance handlers.
 /// </summary>
 internal struct SpinGuard
 {
-    private int _held;
+    private const int Held = -1;
+
+    // 0 or Held. Where invariants are checked, the holder's managed thread id replaces Held.
+    private int _holder;
 
     public void Enter()
     {
-        if (Atomic.CompareExchange(ref _held, 1, 0) != 0)
+        Invariant.Check(_holder != Environment.CurrentManagedThreadId);
+        if (Atomic.CompareExchange(ref _holder, Held, 0) != 0)
         {
             EnterContended();
         }
+
+        NoteHolder();
     }
 
-    // The release pairs with the compare-exchange of the next Enter, which then sees all that was written under the guard.
-    public void Exit() => Atomic.Write(ref _held, 0);
+    public void Exit()
+    {
+        CheckHeld();
+
+        // The release pairs with the compare-exchange of the next Enter, which then sees all that was written under the guard.
+        Atomic.Write(ref _holder, 0);
+    }
+
+    [Conditional(Invariant.Symbol)]
+    public readonly void CheckHeld() => Invariant.Check(_holder == Environment.CurrentManagedThreadId);
+
+    [Conditional(Invariant.Symbol)]
+    private void NoteHolder() => _holder = Environment.CurrentManagedThreadId;
 
     private void EnterContended()
     {
@@ -35,9 +55,9 @@ internal struct SpinGuard
             }
             else
             {
-                Interrupts.Nap();
+                Scheduler.SleepUninterrupted();
             }
         }
-        while (Atomic.Read(ref _held) != 0 || Atomic.CompareExchange(ref _held, 1, 0) != 0);
+        while (Atomic.Read(ref _holder) != 0 || Atomic.CompareExchange(ref _holder, Held, 0) != 0);
     }
 }

@@ -24,12 +24,21 @@ internal static class Throw
         }
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static void IfDisposed(object instance, int disposed)
+    {
+        if (disposed != 0)
+        {
+            Disposed(instance);
+        }
+    }
+
     [DoesNotReturn]
     public static void NotOwner() => throw new SynchronizationLockException(
         "The calling thread does not hold the lock. Enter it on this thread first; after an await, the thread may be another.");
 
     [DoesNotReturn]
-    public static void Disposed(object instance) => throw new ObjectDisposedException(instance.GetType().FullName);
+    private static void Disposed(object instance) => throw new ObjectDisposedException(instance.GetType().FullName);
 
     [DoesNotReturn]
     private static void Null(string? name) => throw new ArgumentNullException(name);

@@ -1,119 +1,117 @@
-using NormalizedSync.Diagnostics;
 using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>A task's place in a queue. Whoever gives it a final status under the guard completes the task after it.</summary>
-internal sealed class AsyncWaiter(AsyncWaiter.IOwner owner) : Waiter
+/// <summary>A task's place in a queue. Whoever gives it a final status under the guard completes it afterwards.</summary>
+internal sealed class AsyncWaiter(WaitQueue queue) : Waiter(threadId: 0)
 {
     private TaskCompletionSource<bool>? _completion;
     private CancellationToken _token;
     private CancellationTokenRegistration _registration;
     private Timer? _timer;
     private long _deadline;
+    private bool _isObserved;
 
-    public interface IOwner : IWaitable
+    /// <summary>The slow path of a task. All that can allocate or throw comes before it joins the line.</summary>
+    public static Task<bool> Wait(WaitQueue queue, WaitMode mode, long timeout, CancellationToken token)
     {
-        /// <summary>Gives the waiter this final status, unless it has one. It may not be in line yet.</summary>
-        void GiveUp(AsyncWaiter waiter, WaiterStatus status);
+        queue.ExpectTasks();
+        AsyncWaiter waiter = Atomic.Exchange(ref queue.SpareWaiter, null) ?? new AsyncWaiter(queue);
+        waiter._completion = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
+        Task<bool> task = waiter._completion.Task;
+        try { }
+        finally
+        {
+            waiter.Prepare(mode, timeout, token);
+            queue.Join(waiter);
+        }
 
-        /// <summary>Offers a finished waiter, which no callback can reach any more, for the next wait.</summary>
-        void Recycle(AsyncWaiter waiter);
+        return task;
     }
 
-    /// <summary>Sets up the timeout and the cancellation. Done before joining the line, so that a release finds them whole.</summary>
-    public Task<bool> Prepare(long timeout, CancellationToken token)
+    public override bool Wake()
     {
-        Status = WaiterStatus.Idle;
-        _completion = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
-        _token = token;
-        if (token.CanBeCanceled)
-        {
-            try
-            {
-                _registration = Register();
-            }
-            catch (ThreadInterruptedException)
-            {
-                // Thrown at the token's own lock. A call that does not block leaves an interrupt pending.
-                _registration = Interrupts.Defer(this, static self => self.Register());
-                Scheduler.RestoreInterrupt();
-            }
-        }
-
-        if (timeout != Nanoseconds.Infinite)
-        {
-            _deadline = Nanoseconds.Add(Clock.Now, timeout);
-            _timer = Callbacks.CreateTimer(static self => ((AsyncWaiter)self!).ExpireOrRearm(), this);
-            ExpireOrRearm();
-        }
-
-        return _completion.Task;
-    }
-
-    public override void Wake()
-    {
-        if (Since != Untimed)
-        {
-            Probe.EndTask(owner, this);
-        }
-
-        bool callbacksAreOver = Callbacks.Unregister(_registration) && _timer is null && Status == WaiterStatus.Granted;
-        if (_timer is not null)
-        {
-            _ = Interrupts.Defer(_timer, static timer =>
-            {
-                timer.Dispose();
-                return true;
-            });
-        }
-
         TaskCompletionSource<bool> completion = _completion!;
         CancellationToken token = _token;
         WaiterStatus status = Status;
-        if (callbacksAreOver)
-        {
-            _completion = null;
-            _token = default;
-            _registration = default;
-            owner.Recycle(this);
-        }
-
-        // Last, because the sooner this thread is back in the pool, the likelier it runs the continuation with a warm cache.
+        bool granted = status == WaiterStatus.Granted;
         try
         {
-            _ = status == WaiterStatus.Canceled ? completion.TrySetCanceled(token) : completion.TrySetResult(status == WaiterStatus.Granted);
+            if (_isObserved)
+            {
+                queue.Observer.WaitEnded(queue.Target, null, new WaitOutcome(granted, 0, Clock.Now - Since, WasHandedOff: granted, IsTask: true));
+            }
+
+            if (StopCallbacks() && granted)
+            {
+                _completion = null;
+                _token = default;
+                _registration = default;
+                Atomic.Write(ref queue.SpareWaiter, this);
+            }
         }
-        catch (ThreadInterruptedException)
+        finally
         {
-            // Thrown at a lock of the task or its scheduler, once the task is complete. Release must not throw it.
-            // Continuations that the task had yet to queue are lost, and no retry can reach them.
-            Scheduler.RestoreInterrupt();
+            // Last, because the sooner this thread is back in the pool, the likelier it runs the continuation with a warm cache.
+            Callbacks.Complete(completion, status == WaiterStatus.Canceled ? null : granted, token);
+        }
+
+        return true;
+    }
+
+    private static void Cancel(object? waiter) => ((AsyncWaiter)waiter!).Leave(WaiterStatus.Canceled);
+
+    /// <summary>The runtime's timers follow a coarser clock and can fire early.</summary>
+    private static void ExpireOrRestart(object? state)
+    {
+        var waiter = (AsyncWaiter)state!;
+        long left = waiter._deadline - Clock.Now;
+        if (left > 0)
+        {
+            Callbacks.Start(waiter._timer!, left);
+        }
+        else
+        {
+            waiter.Leave(WaiterStatus.TimedOut);
         }
     }
 
-    private CancellationTokenRegistration Register() =>
-        Callbacks.Register(static self => ((AsyncWaiter)self!).GiveUp(WaiterStatus.Canceled), this, _token);
-
-    private void GiveUp(WaiterStatus status) => owner.GiveUp(this, status);
-
-    /// <summary>The runtime's timers follow a coarser clock and can fire early, and one period is at most 24 days.</summary>
-    private void ExpireOrRearm()
+    private void Prepare(WaitMode mode, long timeout, CancellationToken token)
     {
-        if (Clock.Now >= _deadline)
+        Status = WaiterStatus.Idle;
+        Mode = mode;
+        _isObserved = queue.Observer.IsListening(Untimed);
+        Since = _isObserved ? Clock.Now : Untimed;
+        _token = token;
+        _registration = Callbacks.Register(Cancel, this, token);
+        if (timeout == Nanoseconds.Infinite)
         {
-            GiveUp(WaiterStatus.TimedOut);
             return;
         }
 
         try
         {
-            _ = Interrupts.Defer(this, static self =>
-                self._timer!.Change(Nanoseconds.ToMillisecondsRoundedUp(self._deadline - Clock.Now), Timeout.Infinite));
+            _deadline = Nanoseconds.Add(Clock.Now, timeout);
+            _timer = Callbacks.CreateTimer(ExpireOrRestart, this);
+            Callbacks.Start(_timer, timeout);
         }
-        catch (ObjectDisposedException)
+        catch
         {
-            // The wait has just ended in another way.
+            StopCallbacks();
+            throw;
         }
+    }
+
+    private void Leave(WaiterStatus status) => queue.Leave(this, status);
+
+    /// <summary>True if no callback can reach this waiter any more.</summary>
+    private bool StopCallbacks()
+    {
+        if (_timer is not null)
+        {
+            Callbacks.Dispose(_timer);
+        }
+
+        return Callbacks.Unregister(_registration) && _timer is null;
     }
 }

@@ -1,4 +1,3 @@
-using NormalizedSync.Diagnostics;
 using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
@@ -25,16 +24,16 @@ internal struct Backoff
     }
 
     /// <summary>Tells the diagnostics of this wait. Null if nobody listens.</summary>
-    public readonly PollingWait? Observe(Delegate? condition) => PollingWait.Begin(condition, _start, _spins);
+    public readonly PollingWait? Observe(IWaitObserver observer, Delegate? condition) =>
+        observer.IsListening(_start) ? new PollingWait(observer, condition, _start, _spins) : null;
 
-    /// <summary>Waits until the next look is due. False, at once, if the timeout has passed.</summary>
+    /// <summary>Waits until the next poll is due. False, at once, if the timeout has passed.</summary>
     public bool TryWait(PollingWait? observed = null)
     {
         // The condition runs between two calls and may be slow, so the spinner's last reading is stale.
         long now = Clock.Now;
         if (now >= _deadline)
         {
-            CurrentThread.Record.Polling.TimedOut(_start);
             Scheduler.Sleep(0);
             return false;
         }
@@ -49,7 +48,7 @@ internal struct Backoff
         }
         else if (now - _start > Tuning.InterruptLatency)
         {
-            Interrupts.ThrowIfDue(now);
+            ThreadRecord.ThrowIfInterruptIsDue(now);
         }
 
         return true;
@@ -59,18 +58,13 @@ internal struct Backoff
     public static bool LeaveProcessor(long now, long waited, long sleepAfter, long limit)
     {
         long sleep = Math.Min(waited / Tuning.SleepDivisor, limit);
-        if (sleep > Tuning.FineSleep && CurrentThread.Record.Polling.WantsFineSleep(now - waited, waited))
-        {
-            sleep = Tuning.FineSleep;
-        }
-
         if (waited >= sleepAfter && (sleep >= Scheduler.ShortestSleep || (!PreciseTimer.IsAvailable && waited >= Tuning.CoarseSleepAfter)))
         {
             Scheduler.Sleep(1);
             return true;
         }
 
-        Interrupts.ThrowIfDue(now);
+        ThreadRecord.ThrowIfInterruptIsDue(now);
         if (waited >= sleepAfter && PreciseTimer.IsAvailable)
         {
             PreciseTimer.Sleep(Math.Max(sleep, 1));

@@ -1,91 +1,57 @@
-using System.Runtime.CompilerServices;
-using NormalizedSync.Diagnostics;
+using System.Runtime.ExceptionServices;
 using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>The slow path of the lock, the semaphore and the event: spin once, then wait in line.</summary>
-internal static class BlockingWait
+/// <summary>The slow path of a thread: spin once, then wait in line. It lives on the thread's stack for one call.</summary>
+internal struct BlockingWait
 {
-    /// <summary>
-    /// Sets <paramref name="taken"/> unless the timeout passes. After an exception the caller holds nothing and is in no queue.
-    /// </summary>
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static void Run(IWaitable target, ref SpinGauge gauge, long spinTime, long timeout, ref bool taken, CancellationToken token)
+    private static long s_lockContentions;
+
+    private readonly WaitQueue _queue;
+    private readonly WaitMode _mode;
+    private readonly long _budget;
+    private readonly long _start;
+    private long _deadline;
+    private CancellationToken _token;
+    private ThreadWaiter? _waiter;
+
+    // The last reading of the clock.
+    private long _now;
+
+    public BlockingWait(WaitQueue queue, WaitMode mode, long spinTime, long timeout, CancellationToken token)
     {
-        // Many waits are shorter than reading the clock and joining the gauge.
-        long budget = Spinner.Budget(spinTime);
-        if (!Runtime.AbortsThreads && budget >= Tuning.BriefWait && gauge.IsCalm && RetryBriefly(target))
-        {
-            taken = true;
-        }
-        else
-        {
-            SpinThenQueue(target, ref gauge, budget, timeout, ref taken, token);
-        }
+        _queue = queue;
+        _mode = mode;
+        _budget = Spinner.Budget(spinTime);
+        _now = _start = Spinner.Start(_budget);
+        _deadline = Nanoseconds.Add(_start, timeout);
+        _token = token;
     }
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static bool RetryBriefly(IWaitable target)
+    /// <summary>How many entries of all locks had to wait in line.</summary>
+    public static long LockContentions => Atomic.Read(ref s_lockContentions);
+
+    private readonly bool IsOver => _now >= _deadline || _token.IsCancellationRequested;
+
+    /// <summary>Sets <paramref name="taken"/> unless the timeout passes. After an exception the caller holds nothing and is in no line.</summary>
+    public void Take(ref bool taken)
     {
-        // No clock ends these gaps, so they are for processors on which a few pauses make one.
-        int pauses = Calibration.PausesIn(Tuning.ShortestGap);
-        if (pauses > Tuning.PausesPerClockRead)
-        {
-            return false;
-        }
-
-        long me = CurrentThread.Id;
-        for (long planned = 0; planned < Tuning.BriefWait; planned += Tuning.ShortestGap)
-        {
-            Cpu.Pause(pauses);
-            if (target.TryTake(me))
-            {
-                return true;
-            }
-        }
-
-        return false;
-    }
-
-    private static void SpinThenQueue(IWaitable target, ref SpinGauge gauge, long budget, long timeout, ref bool taken, CancellationToken token)
-    {
-        long start = Spinner.Start(budget);
-        long deadline = Nanoseconds.Add(start, timeout);
-        bool isObserved = Probe.IsOn(start);
-        long spunUntil = start;
-        ThreadWaiter? waiter = null;
-        bool completed = false;
+        bool isObserved = _queue.Observer.IsListening(_start), completed = false;
         try
         {
-            spunUntil = Spin(new Attempt(target, CurrentThread.Id), ref gauge, budget, start, deadline, ref taken, token);
+            Spin(ref taken);
+            long spun = _now - _start;
             if (!taken)
             {
-                WaitInLine(target, start, deadline, ref waiter, ref taken, token);
+                JoinAndWait(ref taken);
             }
 
             if (isObserved)
             {
-                Probe.EndWait(target, start, spunUntil, waiter, taken);
+                Report(taken, spun);
             }
 
-            completed = true;
-        }
-        catch (ThreadInterruptedException)
-        {
-            // No filter: it would run before the waiter has left the line and learnt of a grant.
-            if (!taken)
-            {
-                throw;
-            }
-
-            if (isObserved)
-            {
-                Probe.EndWait(target, start, spunUntil, waiter, taken);
-            }
-
-            // The grant came first. It counts, and the interrupt waits for the next blocking call.
-            Scheduler.RestoreInterrupt();
             completed = true;
         }
         finally
@@ -93,105 +59,219 @@ internal static class BlockingWait
             if (taken && !completed)
             {
                 taken = false;
-                target.GiveBack();
+                _queue.Target.GiveBack(_mode);
             }
         }
 
         if (!taken)
         {
+            _token.ThrowIfCancellationRequested();
+        }
+    }
+
+    /// <summary>Releases the lock until a pulse, and tells whether one came. However this ends, the lock is held again.</summary>
+    public bool AwaitPulse()
+    {
+        bool released = false, held = false, pulsed = false;
+        CancellationToken token = _token;
+        Exception? failure = null;
+        try
+        {
+            ThreadWaiter.Rent(_queue, _mode, _start, ref _waiter, token);
+            try { }
+            finally
+            {
+                released = true;
+                _queue.ReleaseAndAwaitPulse(_waiter!);
+            }
+
+            WaitInLine(ref held);
+        }
+        catch (Exception e) when (released)
+        {
+            failure = e;
+        }
+        finally
+        {
+            if (released)
+            {
+                pulsed = held || !_queue.TryLeaveCondition(_waiter!);
+                Reacquire(pulsed, ref held, ref failure);
+            }
+
+            _waiter?.Return();
+            if (pulsed && failure is not null)
+            {
+                // This thread will not act on the pulse, so the next waiter gets it.
+                _queue.Pulse(1);
+            }
+        }
+
+        if (failure is not null)
+        {
+            ExceptionDispatchInfo.Capture(failure).Throw();
+        }
+
+        if (!pulsed)
+        {
             token.ThrowIfCancellationRequested();
+            _waiter!.ThrowIfInterrupted();
         }
+
+        return pulsed;
     }
 
-    /// <summary>Looks between pauses, and then perhaps between yields, as the gauge plans it. Returns its last reading of the clock.</summary>
-    public static long Spin<TLook>(TLook look, ref SpinGauge gauge, long budget, long start, long deadline, ref bool won, CancellationToken token)
-        where TLook : struct, ILook
+    private void Spin(ref bool taken)
     {
-        var plan = default(SpinGauge.Plan);
-        long now = start;
+        long time = 0;
         try
         {
             try { }
             finally
             {
-                plan = budget == 0 ? default : gauge.Join(budget, look.ThreadId, start);
+                time = _budget == 0 ? 0 : _queue.Policy.BeginSpin(_budget);
             }
 
-            var spinner = new Spinner(start, Math.Min(deadline, Nanoseconds.Add(start, plan.Time)), plan.FirstGap, plan.GapShift);
-            for (int yields = 0; !won && !token.IsCancellationRequested;)
+            nint thread = ThreadRecord.CurrentId;
+            var spinner = new Spinner(_start, Math.Min(_deadline, Nanoseconds.Add(_start, time)));
+            while (!taken && !_token.IsCancellationRequested && spinner.TryPause())
             {
-                if (spinner.TryPause())
+                _now = spinner.Now;
+                if (!_queue.IsReserved)
                 {
-                    now = spinner.Now;
-                }
-                else if (yields++ < plan.Yields && now < deadline && now - start < Tuning.YieldTime)
-                {
-                    Scheduler.Yield();
-                    now = Clock.Now;
-                }
-                else
-                {
-                    break;
+                    WaitQueue.TryTake(_queue.Target, _mode, thread, ref taken);
                 }
 
-                try { }
-                finally
+                if (!taken && time > Tuning.InterruptLatency)
                 {
-                    won = look.Succeeds();
-                }
-
-                if (!won && plan.Time > Tuning.InterruptLatency)
-                {
-                    Interrupts.ThrowIfDue(now);
+                    ThreadRecord.ThrowIfInterruptIsDue(_now);
                 }
             }
-
-            return now;
         }
         finally
         {
-            if (plan.Time != 0)
+            if (time != 0)
             {
-                gauge.Leave(won, look.ThreadId, now);
+                _queue.Policy.EndSpin(taken);
             }
         }
     }
 
-    private static void WaitInLine(IWaitable target, long start, long deadline, ref ThreadWaiter? waiter, ref bool taken, CancellationToken token)
+    private void JoinAndWait(ref bool taken)
     {
         try
         {
-            try { }
-            finally
+            ThreadWaiter.Rent(_queue, _mode, _start, ref _waiter, _token);
+            if (_queue.Target.Kind == WaitKind.Lock)
             {
-                waiter = ThreadWaiter.Rent(target, start);
-                target.Enqueue(waiter);
-                waiter.WakeOnCancel(token);
+                Atomic.Add(ref s_lockContentions, 1);
             }
 
-            waiter.ParkUntilClaimed(deadline, ref taken, token);
+            WaitInLine(ref taken);
         }
         finally
         {
-            if (waiter is not null)
+            try
             {
-                taken = taken || target.Leave(waiter);
-                waiter.Return();
+                if (_waiter is not null && !taken)
+                {
+                    _queue.Leave(_waiter, WaiterStatus.Idle);
+                    taken = _waiter.Status == WaiterStatus.Granted;
+                }
+            }
+            finally
+            {
+                _waiter?.Return();
+            }
+        }
+
+        if (!taken && !_token.IsCancellationRequested)
+        {
+            _waiter!.ThrowIfInterrupted();
+        }
+    }
+
+    /// <summary>Claims and parks in turn. Unless <paramref name="taken"/> is set, the thread is still in the queue afterwards, also after an exception.</summary>
+    private void WaitInLine(ref bool taken)
+    {
+        ThreadWaiter waiter = _waiter!;
+        long passedOver = 0;
+        while (true)
+        {
+            bool reservationStands = passedOver >= (_budget == 0 ? WaitPolicy.ReserveAfter : WaitPolicy.StandingReservationAfter);
+            _queue.Claim(waiter, WaiterStatus.Parked, reservationStands, _now, ref taken);
+            if (taken || IsOver)
+            {
+                return;
+            }
+
+            waiter.Park(_now, _deadline);
+            _now = Clock.Now;
+            long firstWoken = Atomic.Read(ref waiter.FirstWoken);
+            passedOver = firstWoken == Waiter.Untimed ? 0 : _now - firstWoken;
+            if (passedOver >= WaitPolicy.ReserveAfter && _budget != 0)
+            {
+                ReserveAndSpin(ref taken);
+                if (taken)
+                {
+                    return;
+                }
             }
         }
     }
 
-    public interface ILook
+    /// <summary>The hand-off: nobody may barge while this thread is running and waits for the next release.</summary>
+    private void ReserveAndSpin(ref bool taken)
     {
-        long ThreadId { get; }
-
-        bool Succeeds();
+        var spinner = new Spinner(_now, Math.Min(_deadline, _now + WaitPolicy.ReservationSpin));
+        _queue.Claim(_waiter!, WaiterStatus.Awake, reserve: true, _now, ref taken);
+        while (!taken && !_token.IsCancellationRequested && spinner.TryPause())
+        {
+            _now = spinner.Now;
+            nint state = Atomic.Read(ref _queue.Target.State) & ~WaitQueue.Guarded;
+            if (_queue.Target.TryTake(ref state, _mode, _waiter!.ThreadId))
+            {
+                _queue.Claim(_waiter, WaiterStatus.Awake, reserve: true, _now, ref taken);
+            }
+        }
     }
 
-    private readonly struct Attempt(IWaitable target, long threadId) : ILook
+    /// <summary>Waits for the lock whatever is thrown meanwhile. A pulse wins over an interrupt, which then stays pending.</summary>
+    private void Reacquire(bool pulsed, ref bool held, ref Exception? failure)
     {
-        public long ThreadId => threadId;
+        bool interrupted = pulsed && failure is ThreadInterruptedException;
+        failure = interrupted ? null : failure;
+        _deadline = Nanoseconds.Infinite;
+        _token = default;
+        while (!held)
+        {
+            try
+            {
+                _now = Clock.Now;
+                WaitInLine(ref held);
+            }
+            catch (ThreadInterruptedException)
+            {
+                interrupted = true;
+            }
+            catch (Exception e)
+            {
+                // From a context that pumps, which may throw each time.
+                failure ??= e;
+                Scheduler.SleepUninterrupted();
+            }
+        }
 
-        public bool Succeeds() => target.TryTake(threadId);
+        if (interrupted)
+        {
+            Scheduler.RestoreInterrupt();
+        }
+    }
+
+    private readonly void Report(bool taken, long spun)
+    {
+        bool wasHandedOff = taken && _waiter is { FirstWoken: not Waiter.Untimed } && _now - _waiter.FirstWoken >= WaitPolicy.ReserveAfter;
+        long asleep = _waiter is null ? 0 : Clock.Now - _start - spun;
+        _queue.Observer.WaitEnded(_queue.Target, null, new WaitOutcome(taken, spun, asleep, _waiter?.Parks ?? 0, spun != 0, wasHandedOff));
     }
 }

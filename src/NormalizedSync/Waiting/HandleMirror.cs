@@ -1,89 +1,70 @@
 using System.Diagnostics.CodeAnalysis;
+using Microsoft.Win32.SafeHandles;
 using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>A wait handle that follows a primitive's state word, one way. It is made on first use and closed on disposal.</summary>
+/// <summary>A wait handle that is signalled while a primitive could be taken. It follows the state word one way.</summary>
 [SuppressMessage("Design", "CA1001", Justification = "The primitive's Dispose closes the handle.")]
 internal sealed class HandleMirror
 {
-    /// <summary>The bit in the state word that keeps changes off the fast paths, so that each is followed by <see cref="Follow"/>.</summary>
-    public const long Mirrored = 1L << 40;
-
-    /// <summary>The bit in the state word that says that the primitive is disposed.</summary>
-    public const long Disposed = 1L << 41;
-
-    private readonly ManualResetEvent _handle = new(initialState: false);
+    private readonly IWaitable _target;
+    private readonly ManualResetEvent _event = new(initialState: false);
+    private readonly SafeWaitHandle _handle;
     private SpinGuard _guard;
-    private bool _signaled;
 
-    /// <summary>Returns the primitive's handle, which is signalled while any bit of the mask is set in its state.</summary>
-    public static WaitHandle Attach(object primitive, ref HandleMirror? slot, ref long state, long mask)
+    public HandleMirror(IWaitable target)
     {
-        if (Atomic.Read(ref slot) is null)
-        {
-            var created = new HandleMirror();
-            if (Atomic.CompareExchange(ref slot, created, null) is not null)
-            {
-                created._handle.Dispose();
-            }
-        }
-
-        HandleMirror mirror = slot!;
-        bool disposed;
-        try { }
-        finally
-        {
-            // Pairs with the same update in Dispose: either that sees the slot filled, or this sees Disposed.
-            disposed = (Bits.Set(ref state, Mirrored) & Disposed) != 0;
-            mirror.Follow(ref state, mask);
-        }
-
-        if (disposed)
-        {
-            mirror._handle.Dispose();
-            Throw.Disposed(primitive);
-        }
-
-        return mirror._handle;
+        _target = target;
+        _handle = _event.SafeWaitHandle;
     }
 
-    public static void ThrowIfDisposed(object primitive, long state)
+    /// <summary>The primitive's handle. <paramref name="disposed"/> is its flag, which <see cref="Dispose"/> sets.</summary>
+    public static WaitHandle Of(IWaitable target, ref int disposed)
     {
-        if ((state & Disposed) != 0)
+        Throw.IfDisposed(target, disposed);
+        WaitHandle handle = target.Queue.AttachMirror()._event;
+
+        // Publishing the mirror pairs with the exchange in Dispose: either that finds the mirror, or this finds the flag.
+        if (Atomic.Read(ref disposed) != 0)
         {
-            Throw.Disposed(primitive);
+            handle.Dispose();
+            Throw.IfDisposed(target, disposed);
         }
+
+        return handle;
     }
 
-    public static void Dispose(ref HandleMirror? slot, ref long state)
+    public static void Dispose(ref WaitQueue? queue, ref int disposed)
     {
-        Bits.Set(ref state, Disposed);
-        Atomic.Read(ref slot)?._handle.Dispose();
+        Atomic.Exchange(ref disposed, 1);
+        Atomic.Read(ref queue)?.Mirror?._event.Dispose();
     }
 
     /// <summary>The word is read under the guard, so the last caller leaves the handle right whatever the order of the changes.</summary>
-    /// <remarks>The handle is touched only if it would change, unless <paramref name="always"/> asks to undo a user's change too.</remarks>
-    public void Follow(ref long state, long mask, bool always = false)
+    public void Follow()
     {
-        _guard.Enter();
+        bool isOpen = false;
         try
         {
-            long current = Atomic.Read(ref state);
-            bool signaled = (current & mask) != 0;
-            if ((always || signaled != _signaled) && (current & Disposed) == 0)
+            // With a reference held, nothing under the guard can throw, even if the handle is being closed.
+            if (!_handle.IsClosed)
             {
-                _signaled = signaled;
-                _ = signaled ? _handle.Set() : _handle.Reset();
+                _handle.DangerousAddRef(ref isOpen);
             }
         }
-        catch (ObjectDisposedException)
+        catch (Exception e) when (e is ObjectDisposedException or OutOfMemoryException)
         {
-            // Closed by the user or a racing Dispose. That must not cost a permit or a wake-up.
+            // Closed just now, by the user or a Dispose. That must not cost a permit or a wake-up.
         }
-        finally
+
+        if (isOpen)
         {
+            _guard.Enter();
+            nint state = Atomic.Read(ref _target.State) & ~WaitQueue.Guarded;
+            _ = _target.TryTake(ref state, WaitMode.Shared, 0) ? _event.Set() : _event.Reset();
             _guard.Exit();
+            _handle.DangerousRelease();
         }
     }
 }

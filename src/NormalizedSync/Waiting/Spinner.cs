@@ -2,7 +2,7 @@ using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>Pauses for a time, in gaps that grow. The caller looks at its state after each gap.</summary>
+/// <summary>Pauses for a time, in gaps that double. The caller polls its state after each gap.</summary>
 internal struct Spinner
 {
     /// <summary>A shorter gap is mostly clock reads and rounding, and says little about the cost of a pause.</summary>
@@ -10,18 +10,13 @@ internal struct Spinner
 
     private readonly long _start;
     private readonly long _end;
-    private readonly long _firstGap;
-    private readonly int _gapShift;
     private int _samples;
     private int _cheapestPause;
 
-    /// <summary>A gap is the first one plus the time spun so far, halved <paramref name="gapShift"/> times. With 0, the gaps double.</summary>
-    public Spinner(long now, long end, long firstGap = Tuning.ShortestGap, int gapShift = 0)
+    public Spinner(long now, long end)
     {
         Now = _start = now;
         _end = end;
-        _firstGap = firstGap;
-        _gapShift = gapShift;
     }
 
     /// <summary>The last reading of the clock.</summary>
@@ -52,7 +47,7 @@ internal struct Spinner
             return false;
         }
 
-        long gap = Math.Min(_firstGap + ((Now - _start) >> _gapShift), Tuning.LongestGap);
+        long gap = Math.Min(Tuning.ShortestGap + Now - _start, Tuning.LongestGap);
         Pause(Math.Min(gap, _end - Now));
         return true;
     }

@@ -2,111 +2,113 @@ using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>A thread's place in a queue. Each thread keeps one for every depth of waits nested by pumping.</summary>
-internal sealed class ThreadWaiter : Waiter
+/// <summary>A thread's place in a queue. A thread keeps one for each depth of waits that it has nested, by pumping or in a handler.</summary>
+internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
 {
-    private readonly Parker _parker;
+    private const long Never = long.MinValue;
+
+    public readonly Parker Parker = new();
+
+    /// <summary>What the thread waits in. Null while the waiter is free, so that it keeps no primitive alive.</summary>
+    public WaitQueue? Queue;
+
+    /// <summary>The waiter for a wait inside this one.</summary>
+    public ThreadWaiter? Inner;
+
+    /// <summary>How often the thread has gone to sleep in this wait.</summary>
+    public int Parks;
+
     private CancellationTokenRegistration _registration;
     private long _nativeUntil;
-    private SpinGauge _pulseGauge;
     private int _serial;
-
-    private ThreadWaiter(ThreadRecord thread)
-    {
-        ThreadId = thread.Id;
-        _parker = new Parker(thread);
-    }
-
-    public long ThreadId { get; }
-
-    /// <summary>What the thread waits for. Null while the waiter is free, so that it keeps no primitive alive.</summary>
-    public IWaitable? Target { get; private set; }
 
     /// <summary>Differs from one wait to the next, so that a reader without the guard can tell them apart.</summary>
     public int Serial => Atomic.Read(ref _serial);
 
-    /// <summary>How often the thread has gone to sleep in this wait.</summary>
-    public int Parks { get; private set; }
-
-    /// <summary>The waiter for a wait inside this one.</summary>
-    public ThreadWaiter? Inner { get; private set; }
-
-    public bool IsWoken => _parker.IsUnparked;
-
-    /// <summary>How spinning for a pulse has gone for this thread.</summary>
-    public ref SpinGauge PulseGauge => ref _pulseGauge;
-
-    public static ThreadWaiter Rent(IWaitable target, long since)
+    /// <summary>Does all that can allocate or throw before a wait. Once <paramref name="rented"/> is set, <see cref="Return"/> must follow.</summary>
+    public static void Rent(WaitQueue queue, WaitMode mode, long now, ref ThreadWaiter? rented, CancellationToken token)
     {
-        ThreadRecord thread = CurrentThread.Record;
-        var waiter = (ThreadWaiter)(thread.Waiter ??= new ThreadWaiter(thread));
-        while (waiter.Target is not null)
+        ThreadRecord thread = ThreadRecord.Current;
+        ThreadWaiter waiter = thread.Waiter ?? Atomic.Publish(ref thread.Waiter, new ThreadWaiter(thread.Id));
+        while (waiter.Queue is not null)
         {
-            waiter = waiter.Inner ??= new ThreadWaiter(thread);
+            waiter = waiter.Inner ?? Atomic.Publish(ref waiter.Inner, new ThreadWaiter(thread.Id));
         }
 
-        waiter.MayPump = Scheduler.CurrentThreadMayPump;
-        waiter._nativeUntil = waiter.MayPump ? long.MinValue : since + Tuning.InterruptLatency;
+        waiter._nativeUntil = waiter.Parker.Prepare() ? now + Tuning.InterruptLatency : Never;
+        if (thread.IsInterruptCheckDue(now))
+        {
+            waiter.ThrowIfInterrupted();
+        }
 
-        // A fence. Pairs with the one in Sighting: a reader that sees any of the stores below also sees the new serial.
-        Atomic.Exchange(ref waiter._serial, waiter._serial + 1);
-        waiter._parker.Reset();
-        waiter.Parks = 0;
-        waiter.WasHandedOff = false;
-        waiter.Status = WaiterStatus.Idle;
-        waiter.Since = since;
-        waiter.LastRelease = 0;
-        waiter.Target = target;
-        return waiter;
+        try { }
+        finally
+        {
+            // A fence. Pairs with the one of a snapshot: a reader that sees any of the stores below also sees the new serial.
+            Atomic.Exchange(ref waiter._serial, waiter._serial + 1);
+            waiter.Status = WaiterStatus.Idle;
+            waiter.Mode = mode;
+            waiter.Parks = 0;
+            waiter.Since = now;
+            waiter.FirstWoken = Untimed;
+            waiter.Queue = queue;
+            rented = waiter;
+            waiter._registration = token.CanBeCanceled ? Callbacks.Register(WakeForCancellation, waiter, token) : default;
+            if (waiter != thread.Waiter)
+            {
+                PassOverOuterWaits(thread, waiter);
+            }
+        }
     }
 
     public void Return()
     {
-        // A callback that is already running may unpark a later wait, which is then merely spurious.
-        _ = Callbacks.Unregister(_registration);
+        Invariant.Check(Line is null && Status != WaiterStatus.AwaitingPulse);
+        CancellationTokenRegistration registration = _registration;
         _registration = default;
-        Target = null;
+        Queue = null;
+
+        // A callback that is already running may unpark a later wait, which is then merely spurious.
+        _ = Callbacks.Unregister(registration);
     }
 
-    public void WakeOnCancel(CancellationToken token)
+    /// <summary>Sleeps natively at first. Later it sleeps where the runtime can see it, which is slower to wake.</summary>
+    public void Park(long now, long deadline)
     {
-        if (token.CanBeCanceled)
+        Parks++;
+        if (now < _nativeUntil)
         {
-            _registration = Callbacks.Register(static waiter => ((ThreadWaiter)waiter!).Wake(), this, token);
+            Parker.ParkNatively(Math.Min(deadline, _nativeUntil) - now);
+        }
+        else
+        {
+            // Behind tasks, a thread of the pool may be waiting for a continuation that needs a thread of the pool.
+            Parker.Park(deadline == Nanoseconds.Infinite ? deadline : deadline - now, tellThreadPool: Queue!.HasHadTasks);
         }
     }
 
-    /// <summary>
-    /// Parks until the claim succeeds, the deadline passes or the token is cancelled. Unless <paramref name="claimed"/>
-    /// is set, the waiter is still in line afterwards, also when an interrupt or an abort throws.
-    /// </summary>
-    public void ParkUntilClaimed(long deadline, ref bool claimed, CancellationToken token)
+    /// <summary>For a wait that may be native throughout, where an interrupt goes unnoticed. Never called while in a queue.</summary>
+    public void ThrowIfInterrupted()
     {
-        while (true)
+        if (_nativeUntil != Never)
         {
-            try { }
-            finally
-            {
-                claimed = Target!.TryClaim(this);
-            }
-
-            if (claimed || token.IsCancellationRequested)
-            {
-                return;
-            }
-
-            long now = Clock.Now;
-            if (now >= deadline)
-            {
-                // The whole wait may have been native, and must not time out with an interrupt pending.
-                _parker.ThrowIfInterrupted();
-                return;
-            }
-
-            Parks++;
-            _parker.Park(now, deadline, _nativeUntil);
+            Parker.ThrowIfInterrupted();
         }
     }
 
-    public override void Wake() => _parker.Unpark();
+    public override bool Wake() => Parker.Unpark() && Inner?.Queue is null;
+
+    private static void WakeForCancellation(object? waiter) => ((ThreadWaiter)waiter!).Parker.Unpark();
+
+    /// <summary>The inner wait may be for the very thing that an outer one was woken for, or has reserved.</summary>
+    private static void PassOverOuterWaits(ThreadRecord thread, ThreadWaiter inner)
+    {
+        var wakes = default(WakeList);
+        for (ThreadWaiter outer = thread.Waiter!; outer != inner; outer = outer.Inner!)
+        {
+            outer.Queue!.PassOver(outer, ref wakes);
+        }
+
+        wakes.WakeAll();
+    }
 }

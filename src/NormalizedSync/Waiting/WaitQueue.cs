@@ -2,144 +2,459 @@ using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>
-/// Waiters in order of arrival, and the rules of fairness among them. Its owner guards it. Joining and leaving take
-/// constant time: it is a list of the waiters themselves, in which the first one's <see cref="Waiter.Previous"/> is the last.
-/// </summary>
+/// <summary>The line of threads and tasks that wait for one primitive, and the whole protocol between them and its state word.</summary>
 /// <remarks>
-/// Running threads may take a free primitive ahead of the queue, which avoids convoys. The <em>leader</em>, the first waiter
-/// that cannot pump, is woken to compete with them, and nobody behind it is woken until it has run. Once it has been
-/// passed over for <see cref="Tuning.HandOffAfter"/>, the next release goes straight to it.
+/// The lowest bit of the word is <see cref="Guarded"/>. While it is set, the word changes only under this queue's guard.
+/// Every operation here sets it, works on a copy of the word, serves the line, and writes the word back:
+///
+///   Guarded  means                                                               so a release
+///   0        nobody is in line, or the first who is not Away is Awake            is one compare-exchange
+///   1        the first is Parked, a waiter has reserved, or a handle mirrors it  comes here
+///
+/// No wake-up is lost, because a waiter sets the bit with the same atomic update that reads the word. A release either came
+/// before that and is seen, or fails its compare-exchange and comes here. An Awake thread returns here before it parks or leaves.
+///
+/// Running threads may barge past the line, which avoids convoys, unless a waiter has reserved. Tasks always do, and are
+/// granted directly. A thread is only ever woken to take for itself, so it owns nothing while it is not running.
 /// </remarks>
-internal struct WaitQueue
+internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
 {
-    public Waiter? First { readonly get; private set; }
+    public const nint Guarded = 1;
 
-    public readonly bool IsEmpty => First is null;
+    private static WeakList<WaitQueue> s_withTasks;
 
-    public readonly Waiter? Leader
+    public readonly IWaitable Target = target;
+    public readonly IWaitObserver Observer = observer;
+
+    public WaitPolicy Policy;
+
+    /// <summary>A task's waiter that no callback can reach any more, for the next wait.</summary>
+    public AsyncWaiter? SpareWaiter;
+
+    private SpinGuard _guard;
+    private nint _state;
+    private WaiterList _line;
+    private WaiterList _condition;
+    private int _reservations;
+    private int _tasks;
+    private int _hasHadTasks;
+    private long _lastRelease;
+    private HandleMirror? _mirror;
+
+    /// <summary>The queues in which a task has ever waited. No thread leads to them.</summary>
+    public static List<WaitQueue> WithTasks => s_withTasks.ToList();
+
+    public bool HasHadTasks => _hasHadTasks != 0;
+
+    public int Tasks => _tasks;
+
+    /// <summary>Whether barging is ruled out just now.</summary>
+    public bool IsReserved => Atomic.Read(ref _reservations) != 0;
+
+    /// <summary>The last release that woke a thread, or entry by one from the line, or 0. Other releases read no clock.</summary>
+    public long LastRelease => Atomic.Read(ref _lastRelease);
+
+    /// <summary>Exact for the lock's owner, because threads join the condition only while they hold the lock.</summary>
+    public bool HasPulseWaiters => _condition.First is not null;
+
+    public HandleMirror? Mirror => Atomic.Read(ref _mirror);
+
+    /// <summary>One attempt by a caller that is not in line. It takes the guard only if the word is guarded and looks available.</summary>
+    public static void TryTake(IWaitable target, WaitMode mode, nint thread, ref bool taken)
     {
-        get
+        ref nint word = ref target.State;
+        while (!taken)
         {
-            Waiter? waiter = First;
-            while (waiter is { MayPump: true })
+            nint before = Atomic.Read(ref word), after = before & ~Guarded;
+            if (!target.TryTake(ref after, mode, thread))
             {
-                waiter = waiter.Next;
+                return;
             }
 
-            return waiter;
+            try { }
+            finally
+            {
+                if ((before & Guarded) != 0 && after != (before & ~Guarded))
+                {
+                    target.Queue.Barge(mode, thread, ref taken);
+                }
+                else
+                {
+                    taken = after == (before & ~Guarded) || Atomic.CompareExchange(ref word, after, before) == before;
+                }
+            }
+
+            if ((before & Guarded) != 0)
+            {
+                return;
+            }
         }
     }
 
-    public readonly bool IsLeaderAwake => Leader?.Status == WaiterStatus.Signaled;
-
-    /// <summary>Whether to look for an overdue waiter at this release, counted from the one that woke the leader.</summary>
-    public static bool IsFairnessCheckDue(int releases) =>
-        (releases & (releases - 1)) == 0 || (uint)releases % Tuning.ReleasesPerFairnessCheck == 0;
-
-    /// <summary>Wakes a waiter that pumps and whose turn it is. For a short time, every release now steps aside for it.</summary>
-    public static void SignalAhead(Waiter waiter, ref WakeList wakes)
+    /// <summary>Applies <see cref="IWaitable.Update"/> with a full fence, and wakes whom that concerns. Returns the state before.</summary>
+    public static nint Update(IWaitable target, int argument)
     {
-        if (waiter.Status == WaiterStatus.Queued)
+        ref nint word = ref target.State;
+        while (Atomic.Read(ref word) is var before && (before & Guarded) == 0)
         {
-            waiter.StepAsideUntil = Clock.Now + Tuning.StepAsideTime;
-            Signal(waiter, ref wakes);
+            nint after = before;
+            target.Update(ref after, argument);
+            if (Atomic.CompareExchange(ref word, after, before) == before)
+            {
+                return before;
+            }
         }
+
+        return target.Queue.Update(argument);
     }
 
-    /// <summary>Lets that waiter take what was just released: waits, without the guard, until it has run or its time is over.</summary>
-    public static void StepAsideFor(Waiter waiter)
+    /// <summary>A thread's attempt from the line, which it joins with the first call. If it fails, the thread says what it will do next.</summary>
+    /// <param name="waiter">The thread's waiter. While it awaits a pulse, nothing happens.</param>
+    /// <param name="next"><see cref="WaiterStatus.Parked"/>, or <see cref="WaiterStatus.Awake"/> if it will call again without a wake-up.</param>
+    /// <param name="reserve">Whether nobody may barge until its next call.</param>
+    /// <param name="now">The time of the call.</param>
+    /// <param name="taken">Set if it has what it waits for, and is out of line.</param>
+    public void Claim(ThreadWaiter waiter, WaiterStatus next, bool reserve, long now, ref bool taken)
     {
-        long end = waiter.StepAsideUntil;
-        while (waiter.RecentStatus == WaiterStatus.Signaled && Clock.Now < end)
+        try { }
+        finally
         {
-            Scheduler.Yield();
+            Enter();
+            if (waiter.Status == WaiterStatus.Idle)
+            {
+                Append(waiter);
+            }
+
+            if (waiter.Line == this && TryTakeInTurn(waiter, waiter.Mode, waiter.ThreadId))
+            {
+                Remove(waiter, WaiterStatus.Granted);
+                Atomic.Write(ref _lastRelease, now);
+            }
+            else if (waiter.Line == this)
+            {
+                waiter.Status = next;
+                Reserve(waiter, reserve);
+            }
+
+            taken = waiter.Status == WaiterStatus.Granted;
+            Exit();
         }
     }
 
-    public void Append(Waiter waiter, WaiterStatus status)
+    /// <summary>Puts a task in line. Its token or timer may have ended it already, and it is then completed here.</summary>
+    public void Join(AsyncWaiter waiter)
     {
+        try { }
+        finally
+        {
+            var wakes = default(WakeList);
+            Enter();
+            if (waiter.Status == WaiterStatus.Idle)
+            {
+                Append(waiter);
+                Reserve(waiter, true);
+            }
+            else
+            {
+                wakes.Add(waiter);
+            }
+
+            Exit(ref wakes);
+            wakes.WakeAll();
+        }
+    }
+
+    /// <summary>Allocates on its first call, so it comes before <see cref="Join"/>.</summary>
+    public void ExpectTasks()
+    {
+        if (_hasHadTasks == 0)
+        {
+            // Two first tasks at once may both add it, which costs one node.
+            s_withTasks.Add(this);
+            _hasHadTasks = 1;
+        }
+    }
+
+    /// <summary>Ends a wait with this status, unless it has ended. So giving up and being granted exclude each other.</summary>
+    public void Leave(Waiter waiter, WaiterStatus status)
+    {
+        try { }
+        finally
+        {
+            var wakes = default(WakeList);
+            Enter();
+            if (waiter.Line == this)
+            {
+                Remove(waiter, status);
+                if (waiter is AsyncWaiter)
+                {
+                    wakes.Add(waiter);
+                }
+            }
+            else if (waiter.Status == WaiterStatus.Idle)
+            {
+                waiter.Status = status;
+            }
+
+            Exit(ref wakes);
+            wakes.WakeAll();
+        }
+    }
+
+    /// <summary>Stops relying on a thread that may be running the application's code, and serves those behind it.</summary>
+    public void PassOver(Waiter waiter, ref WakeList wakes)
+    {
+        Enter();
+        if (waiter.Line == this)
+        {
+            if (waiter.Status == WaiterStatus.Parked)
+            {
+                wakes.Add(waiter);
+            }
+
+            waiter.Status = WaiterStatus.Away;
+            Reserve(waiter, false);
+        }
+
+        Exit(ref wakes);
+    }
+
+    /// <summary>Releases a lock and joins its condition, in one step.</summary>
+    public void ReleaseAndAwaitPulse(ThreadWaiter waiter)
+    {
+        Enter();
+        _condition.Append(waiter);
+        waiter.Status = WaiterStatus.AwaitingPulse;
+        Target.Update(ref _state, 0);
+        Exit();
+    }
+
+    /// <summary>Moves the first waiters of the condition to the line. That wakes nobody: the caller holds the lock.</summary>
+    public void Pulse(int count)
+    {
+        try { }
+        finally
+        {
+            Enter();
+            for (; count > 0 && _condition.First is { } waiter; count--)
+            {
+                Requeue(waiter);
+            }
+
+            Exit();
+        }
+    }
+
+    /// <summary>Moves a waiter from the condition to the line without a pulse. False if a pulse came first.</summary>
+    public bool TryLeaveCondition(ThreadWaiter waiter)
+    {
+        Enter();
+        bool waits = waiter.Status == WaiterStatus.AwaitingPulse;
+        if (waits)
+        {
+            Requeue(waiter);
+        }
+
+        Exit();
+        return waits;
+    }
+
+    /// <summary>The handle that follows the word. From the first call on, the word stays guarded so that no change is missed.</summary>
+    public HandleMirror AttachMirror()
+    {
+        HandleMirror mirror = Mirror ?? Atomic.Publish(ref _mirror, new HandleMirror(Target));
+        try { }
+        finally
+        {
+            Enter();
+            Exit();
+            mirror.Follow();
+        }
+
+        return mirror;
+    }
+
+    /// <summary>When the first task in line began to wait, or null if there is none.</summary>
+    public long? FirstTaskSince()
+    {
+        long? since;
+        try { }
+        finally
+        {
+            _guard.Enter();
+            Waiter? first = _tasks == 0 ? null : _line.First;
+            while (first is ThreadWaiter)
+            {
+                first = first.Next;
+            }
+
+            since = first?.SinceOrFromNow();
+            _guard.Exit();
+        }
+
+        return since;
+    }
+
+    private nint Update(int argument)
+    {
+        nint before;
+        try { }
+        finally
+        {
+            Enter();
+            before = _state;
+            Target.Update(ref _state, argument);
+            Exit();
+        }
+
+        return before;
+    }
+
+    private void Barge(WaitMode mode, nint thread, ref bool taken)
+    {
+        Enter();
+        taken = TryTakeInTurn(null, mode, thread);
+        Exit();
+    }
+
+    /// <summary>Takes for a waiter in line, or with null for a newcomer. Under a reservation it takes only what those ahead leave over.</summary>
+    private bool TryTakeInTurn(Waiter? self, WaitMode mode, nint thread)
+    {
+        nint spare = _state;
+        for (Waiter? ahead = _reservations == 0 ? self : _line.First; ahead != self; ahead = ahead.Next)
+        {
+            if (ahead!.Status != WaiterStatus.Away && !Target.TryTake(ref spare, ahead.Mode, ahead.ThreadId))
+            {
+                return false;
+            }
+        }
+
+        return Target.TryTake(ref spare, mode, thread) && Target.TryTake(ref _state, mode, thread);
+    }
+
+    /// <summary>Goes down the line for as long as the state suffices. True if the next release has to come here.</summary>
+    private bool Serve(ref WakeList wakes)
+    {
+        nint spare = _state;
+        bool isAnyAwake = false;
+        for (Waiter? waiter = _line.First, next; waiter is not null; waiter = next)
+        {
+            next = waiter.Next;
+            nint before = spare;
+            if (waiter.Status == WaiterStatus.Away)
+            {
+                continue;
+            }
+
+            if (!Target.TryTake(ref spare, waiter.Mode, waiter.ThreadId))
+            {
+                return !isAnyAwake && waiter.Status == WaiterStatus.Parked;
+            }
+
+            // A thread is granted only what takes nothing from others, such as a set event, which may be reset before it runs.
+            if (waiter is AsyncWaiter || spare == before)
+            {
+                bool granted = Target.TryTake(ref _state, waiter.Mode, waiter.ThreadId);
+                Invariant.Check(granted);
+                Remove(waiter, WaiterStatus.Granted);
+                wakes.Add(waiter);
+                continue;
+            }
+
+            isAnyAwake = true;
+            if (waiter.Status == WaiterStatus.Parked)
+            {
+                long now = Clock.Now;
+                Atomic.Write(ref _lastRelease, now);
+                waiter.FirstWoken = waiter.FirstWoken == Waiter.Untimed ? now : waiter.FirstWoken;
+                waiter.Status = WaiterStatus.Awake;
+                wakes.Add(waiter);
+            }
+        }
+
+        return false;
+    }
+
+    /// <summary>Takes the guard, stops all other changes of the word, and copies it to <see cref="_state"/>.</summary>
+    private void Enter()
+    {
+        _guard.Enter();
+        ref nint word = ref Target.State;
+        nint seen;
+        do
+        {
+            seen = Atomic.Read(ref word);
+        }
+        while ((seen & Guarded) == 0 && Atomic.CompareExchange(ref word, seen | Guarded, seen) != seen);
+
+        _state = seen & ~Guarded;
+    }
+
+    private void Exit()
+    {
+        var wakes = default(WakeList);
+        Exit(ref wakes);
+        if (wakes.First is not null)
+        {
+            wakes.WakeAll();
+        }
+    }
+
+    /// <summary>Ends every operation, by seeing to it that no waiter sleeps beside what it waits for.</summary>
+    private void Exit(ref WakeList wakes)
+    {
+        _guard.CheckHeld();
+        HandleMirror? mirror = _mirror;
+        bool staysGuarded = Serve(ref wakes) || _reservations != 0 || mirror is not null;
+        Invariant.Check((_state & Guarded) == 0 && (Target.State & Guarded) != 0 && _reservations >= _tasks && (_line.First is not null || _reservations == 0));
+
+        // An exchange, so that a release is a full fence here too. If nothing changes, taking the guard was one.
+        ref nint word = ref Target.State;
+        nint state = staysGuarded ? _state | Guarded : _state;
+        if (state != word)
+        {
+            Atomic.Exchange(ref word, state);
+        }
+
+        _guard.Exit();
+        mirror?.Follow();
+    }
+
+    private void Append(Waiter waiter)
+    {
+        _guard.CheckHeld();
+        _line.Append(waiter);
+        _tasks += waiter is AsyncWaiter ? 1 : 0;
+        waiter.Line = this;
+        waiter.Status = WaiterStatus.Parked;
+    }
+
+    private void Remove(Waiter waiter, WaiterStatus status)
+    {
+        Reserve(waiter, false);
+        _line.Remove(waiter);
+        _tasks -= waiter is AsyncWaiter ? 1 : 0;
+        waiter.Line = null;
         waiter.Status = status;
-        waiter.HandOffDue = Nanoseconds.Infinite;
-        waiter.LastRelease = 0;
-        if (First is null)
-        {
-            First = waiter.Previous = waiter;
-            return;
-        }
-
-        waiter.Previous = First.Previous;
-        First.Previous = waiter.Previous!.Next = waiter;
     }
 
-    public void Remove(Waiter waiter, WaiterStatus status)
+    private void Requeue(Waiter waiter)
     {
-        Waiter? next = waiter.Next;
-        if (First == waiter)
-        {
-            First = next;
-        }
-        else
-        {
-            waiter.Previous!.Next = next;
-        }
-
-        (next ?? First)?.Previous = waiter.Previous;
-        if (waiter.LastRelease != 0)
-        {
-            next?.LastRelease = Math.Max(next.LastRelease, waiter.LastRelease);
-        }
-
-        waiter.Next = waiter.Previous = null;
-        waiter.Status = status;
+        // The time spent idle must not look like a wait for the lock. The fence pairs with RecentStatus: a reader that sees
+        // the new status cannot see the old time.
+        Atomic.Exchange(ref waiter.Since, Waiter.Untimed);
+        _condition.Remove(waiter);
+        Append(waiter);
     }
 
-    public void Grant(Waiter waiter, ref WakeList wakes)
+    private void Reserve(Waiter waiter, bool reserve)
     {
-        waiter.WasHandedOff = true;
-        Remove(waiter, WaiterStatus.Granted);
-        wakes.Add(waiter);
-    }
-
-    /// <summary>Wakes the leader unless it is awake, and the pumping waiters ahead of it.</summary>
-    public readonly void Signal(ref WakeList wakes)
-    {
-        for (Waiter? waiter = First; waiter is not null; waiter = waiter.MayPump ? waiter.Next : null)
+        _guard.CheckHeld();
+        Invariant.Check(waiter.Line == this);
+        if (waiter.HasReserved != reserve)
         {
-            Signal(waiter, ref wakes);
+            waiter.HasReserved = reserve;
+            Atomic.Write(ref _reservations, _reservations + (reserve ? 1 : -1));
         }
     }
-
-    private static void Signal(Waiter waiter, ref WakeList wakes)
-    {
-        if (waiter.Status != WaiterStatus.Queued)
-        {
-            return;
-        }
-
-        waiter.Status = WaiterStatus.Signaled;
-        if (waiter.HandOffDue == Nanoseconds.Infinite)
-        {
-            waiter.LastRelease = Clock.Now;
-            waiter.HandOffDue = waiter.LastRelease + Tuning.HandOffAfter;
-        }
-
-        wakes.Add(waiter);
-    }
-
-    /// <summary>The first in line, not counting pumping waiters that leave a signal unanswered: they may be in a callback.</summary>
-    public readonly Waiter? FindNext()
-    {
-        Waiter? waiter = First;
-        while (waiter is { MayPump: true, Status: WaiterStatus.Signaled } && Clock.Now >= waiter.StepAsideUntil)
-        {
-            waiter = waiter.Next;
-        }
-
-        return waiter;
-    }
-
-    /// <summary>The first in line, if it has been passed over for too long.</summary>
-    public readonly Waiter? FindOverdue() =>
-        FindNext() is { HandOffDue: not Nanoseconds.Infinite } waiter && (waiter.LastRelease = Clock.Now) >= waiter.HandOffDue ? waiter : null;
 }

@@ -2,24 +2,27 @@ namespace NormalizedSync.Waiting;
 
 internal enum WaiterStatus
 {
-    /// <summary>In no queue.</summary>
+    /// <summary>In no list.</summary>
     Idle,
 
-    /// <summary>In a lock's condition queue, until a pulse moves it to the lock's own queue.</summary>
+    /// <summary>A thread in the condition's list, until a pulse or the end of its time moves it to the line.</summary>
     AwaitingPulse,
 
-    /// <summary>In line, asleep or about to be.</summary>
-    Queued,
+    /// <summary>In line, and asleep or about to be: it needs a wake-up.</summary>
+    Parked,
 
-    /// <summary>In line, and woken to compete with the running threads. It keeps its place if it loses.</summary>
-    Signaled,
+    /// <summary>A thread in line that will soon claim again by itself. Those behind it rely on that.</summary>
+    Awake,
 
-    /// <summary>Out of the queue, with what it waited for.</summary>
+    /// <summary>A thread in line that has been woken, but may be running the application's code. It keeps its place, and nobody waits for it.</summary>
+    Away,
+
+    /// <summary>Out of the line, with what it waited for.</summary>
     Granted,
 
-    /// <summary>An asynchronous waiter that left because its time was up.</summary>
+    /// <summary>A task that left because its time was up.</summary>
     TimedOut,
 
-    /// <summary>An asynchronous waiter that left because its token was cancelled.</summary>
+    /// <summary>A task that left because its token was cancelled.</summary>
     Canceled,
 }

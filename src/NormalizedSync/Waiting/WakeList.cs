@@ -3,7 +3,7 @@ namespace NormalizedSync.Waiting;
 /// <summary>Waiters chosen under a guard, to be woken once it is released. It allocates nothing.</summary>
 internal struct WakeList
 {
-    private Waiter? _first;
+    public Waiter? First;
     private Waiter? _last;
 
     public void Add(Waiter waiter)
@@ -13,15 +13,15 @@ internal struct WakeList
             return;
         }
 
-        if (_first is null)
+        if (First is null)
         {
-            _first = _last = waiter;
+            First = _last = waiter;
         }
         else if (waiter is ThreadWaiter)
         {
-            // Threads go first: completing a task calls its scheduler, which is foreign code and may take long.
-            waiter.NextToWake = _first;
-            _first = waiter;
+            // Threads go first: completing a task calls its scheduler, which is the application's code and may take long.
+            waiter.NextToWake = First;
+            First = waiter;
         }
         else
         {
@@ -29,23 +29,31 @@ internal struct WakeList
         }
     }
 
+    /// <summary>Wakes them all, and those who replace one that may not answer. Only then does it throw, if completing a task has failed.</summary>
     public void WakeAll()
     {
-        while (_first is { } waiter)
+        Exception? failure = null;
+        while (First is { } waiter)
         {
-            _first = waiter.NextToWake;
+            First = waiter.NextToWake;
             waiter.NextToWake = null;
             waiter.ReleaseWakeClaim();
             try
             {
-                waiter.Wake();
+                if (!waiter.Wake())
+                {
+                    waiter.Line?.PassOver(waiter, ref this);
+                }
             }
-            catch
+            catch (Exception e)
             {
-                // Completing a task can run out of memory. The other waiters have their grants and must still learn of them.
-                WakeAll();
-                throw;
+                failure ??= e;
             }
+        }
+
+        if (failure is not null)
+        {
+            System.Runtime.ExceptionServices.ExceptionDispatchInfo.Capture(failure).Throw();
         }
     }
 }

@@ -12,17 +12,15 @@ internal record struct Bounds(int Preemptions = 2, int Timeouts = 0, int Spuriou
 /// </summary>
 /// <remarks>
 /// The shared clock moves only when a wait times out or a scenario works. A pause moves the pausing thread's own clock
-/// by a whole spin budget, so a spin looks once. A thread that yields or sleeps is polling: it stays off the processor
+/// by a whole spin budget, so a spin polls once. A thread that yields or sleeps is polling: it stays off the processor
 /// until another thread has written something that it used, since it would only repeat itself.
 /// </remarks>
 internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Schedule schedule, Random? random) : World(machine)
 {
-    private const int FirstLocationBit = 3;
+    private const int FirstLocationBit = 2;
     private const int MostLocations = 64 - FirstLocationBit;
     private const int MostThreads = 21;
     private const long YieldTimeout = Nanoseconds.PerMillisecond;
-
-    private static readonly long s_pauseCost = SpinPolicy.Balanced.SpinTime.Ticks * Nanoseconds.PerTick;
 
     private readonly List<nint> _locations = new(32);
     private readonly ulong[] _watched = new ulong[MostThreads];
@@ -78,7 +76,7 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
         }
 
         // Locations that share the last bit only seem to conflict more than they do.
-        ulong bit = typeof(T) == typeof(byte) ? Footprint.Bytes : 1UL << (FirstLocationBit + Math.Min(index, MostLocations - 1));
+        ulong bit = 1UL << (FirstLocationBit + Math.Min(index, MostLocations - 1));
         _watched[Running.Index] |= bit;
         CurrentStep.Footprint.Reads |= bit;
         if (writes)
@@ -88,8 +86,6 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
     }
 
     public override void TouchEverything() => Write(ulong.MaxValue);
-
-    public override void ReadAnyByte() => CurrentStep.Footprint.Reads |= Footprint.Bytes;
 
     public override long ReadClock()
     {
@@ -106,7 +102,7 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
     public override void Pause(int count)
     {
         Running.Meter.Pauses += count;
-        Running.Time += count * s_pauseCost;
+        Running.Time += count * (Running.Meter.Parks == 0 ? Tuning.SpinTime : Waiting.WaitPolicy.ReservationSpin);
     }
 
     public override void Work(long duration)

@@ -5,8 +5,6 @@ public sealed record Machine
 {
     public int Processors { get; init; } = 2;
 
-    public bool HasProcessBarrier { get; init; } = true;
-
     public bool HasAddressWait { get; init; } = true;
 
     public bool HasPreciseTimer { get; init; } = true;
@@ -29,6 +27,5 @@ public sealed record Machine
 
     public long ClockTick { get; init; } = 1;
 
-    public override string ToString() =>
-        $"{(HasProcessBarrier ? "plain" : "atomic")}_{(HasAddressWait ? "native" : "managed")}_{Processors}cpu";
+    public override string ToString() => $"{(HasAddressWait ? "native" : "managed")}_{Processors}cpu";
 }

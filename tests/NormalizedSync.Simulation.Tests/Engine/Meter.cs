@@ -23,8 +23,6 @@ internal sealed class Meter
 
     public int Yields { get; set; }
 
-    public int Barriers { get; set; }
-
     /// <summary>The lengths asked for.</summary>
     public List<long> Sleeps => field ??= [];
 }

@@ -25,7 +25,7 @@ internal sealed class Search(Machine machine, Action scenario)
     /// any execution, between a preemption just after it and the thread's return. The step then commutes with all of
     /// that, so each skipped execution is equivalent to one that was run and that has no more preemptions.
     /// </remarks>
-    public Search Exhaust(Bounds bounds, bool reduce = true) => Crew.Lead(() =>
+    public Search Exhaust(Bounds bounds, bool reduce = true) => Carriers.Lead(() =>
     {
         var untried = new ulong[StepLimit];
         var meanwhile = new Footprint[StepLimit];
@@ -83,7 +83,7 @@ internal sealed class Search(Machine machine, Action scenario)
     });
 
     /// <summary>Tries random schedules with any number of preemptions, each from a seed of its own.</summary>
-    public Search Sample(int firstSeed, int count) => Crew.Lead(() =>
+    public Search Sample(int firstSeed, int count) => Carriers.Lead(() =>
     {
         var bounds = new Bounds(Preemptions: int.MaxValue, Timeouts: 4, SpuriousWakes: 2);
         for (int i = 0; i < count && Execute(bounds, firstSeed + i); i++)
@@ -93,7 +93,7 @@ internal sealed class Search(Machine machine, Action scenario)
         return this;
     });
 
-    public Search Replay(string schedule) => Crew.Lead(() =>
+    public Search Replay(string schedule) => Carriers.Lead(() =>
     {
         Schedule = Schedule.Parse(schedule);
         Execute(s_unbounded, seed: null);

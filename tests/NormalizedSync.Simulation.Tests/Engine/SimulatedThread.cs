@@ -49,7 +49,10 @@ internal sealed class SimulatedThread(int index, string name, Action body)
 
     public nint AwaitedAddress { get; set; }
 
-    public ThreadRecord? Record { get; set; }
+    public nint Id { get; set; } = CurrentThread.None;
+
+    /// <summary>The library's one thread-local object.</summary>
+    public object? Local { get; set; }
 
     /// <summary>Whether the thread runs posted messages inside its managed waits.</summary>
     public bool Pumps { get; init; }

@@ -30,9 +30,6 @@ internal record struct Footprint(ulong Reads, ulong Writes)
 
     public const ulong Clock = 2;
 
-    /// <summary>Stands for all locations of one byte.</summary>
-    public const ulong Bytes = 4;
-
     public static Footprint Least => new(Everything, 0);
 
     public static Footprint operator |(Footprint a, Footprint b) => new(a.Reads | b.Reads, a.Writes | b.Writes);

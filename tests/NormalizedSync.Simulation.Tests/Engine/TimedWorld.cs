@@ -18,7 +18,7 @@ internal sealed class TimedWorld : World
     private const long TimeLimit = 100 * Nanoseconds.PerSecond;
     private const long StepLimit = 20_000_000;
 
-    private readonly long _lastStep = Crew.Progress + StepLimit;
+    private readonly long _lastStep = Carriers.Progress + StepLimit;
     private readonly HashSet<SimulatedThread> _sharers = [];
     private (double Before, long At, double After) _pauseCost;
     private double _pauseFraction;
@@ -32,7 +32,7 @@ internal sealed class TimedWorld : World
     public override long Now => Running.Time;
 
     /// <summary>Runs a new process, and returns what its main thread returns.</summary>
-    public static T Simulate<T>(Machine machine, Func<T> main) => Crew.Lead(() =>
+    public static T Simulate<T>(Machine machine, Func<T> main) => Carriers.Lead(() =>
     {
         T result = default!;
         var world = new TimedWorld(machine);
@@ -177,7 +177,7 @@ internal sealed class TimedWorld : World
 
     private void CheckLimits()
     {
-        if (Now > BootTime + TimeLimit || Crew.Progress++ > _lastStep)
+        if (Now > BootTime + TimeLimit || Carriers.Progress++ > _lastStep)
         {
             Fail("The simulation does not end.");
         }

@@ -38,7 +38,7 @@ internal abstract class World(Machine machine)
         if (!IsUnscheduled)
         {
             ThrowIfFailed();
-            Crew.Progress++;
+            Carriers.Progress++;
             Running.Meter.Steps++;
             BeginStep(operation, caller);
         }
@@ -55,11 +55,6 @@ internal abstract class World(Machine machine)
 
     /// <summary>Declares that the current step changes something that other steps read without telling, such as a token.</summary>
     public virtual void TouchEverything()
-    {
-    }
-
-    /// <summary>Declares that the current step may read any location of one byte.</summary>
-    public virtual void ReadAnyByte()
     {
     }
 
@@ -128,7 +123,7 @@ internal abstract class World(Machine machine)
         throw new AbandonedException();
     }
 
-    /// <summary>Runs the process to its end. The caller is inside <see cref="Crew.Lead"/>.</summary>
+    /// <summary>Runs the process to its end. The caller is inside <see cref="Carriers.Lead"/>.</summary>
     protected void Run(Action main)
     {
         LibraryStatics.Reset();
@@ -146,7 +141,7 @@ internal abstract class World(Machine machine)
         foreach (SimulatedThread thread in Threads.FindAll(static thread => thread.HasStarted && thread.Activity != Activity.Done))
         {
             HandOver(thread);
-            Crew.BatonOf(0).Take();
+            Carriers.BatonOf(0).Take();
         }
     }
 
@@ -161,7 +156,7 @@ internal abstract class World(Machine machine)
         if (next != me)
         {
             HandOver(next);
-            Crew.BatonOf(me.Index).Take();
+            Carriers.BatonOf(me.Index).Take();
             ThrowIfFailed();
         }
     }
@@ -184,10 +179,10 @@ internal abstract class World(Machine machine)
         if (!next.HasStarted)
         {
             next.HasStarted = true;
-            Crew.Assign(next.Index, Carry);
+            Carriers.Assign(next.Index, Carry);
         }
 
-        Crew.BatonOf(next.Index).Give();
+        Carriers.BatonOf(next.Index).Give();
     }
 
     private void Carry()
@@ -212,7 +207,7 @@ internal abstract class World(Machine machine)
         {
             if (!machine.HasFreshThreads)
             {
-                Unscheduled(static () => _ = CurrentThread.Record);
+                Unscheduled(static () => _ = Waiting.ThreadRecord.Current);
             }
 
             thread.Body();

@@ -74,6 +74,6 @@ public class CalibrationTests : FakeClockFixture
             gate.Open();
             Check(gate.Pass(timeout));
         }));
-        Assert.That((meter.Pauses, meter.ClockReads, meter.Barriers), Is.EqualTo((0L, 0, 0)));
+        Assert.That((meter.Pauses, meter.ClockReads), Is.EqualTo((0L, 0)));
     }
 }

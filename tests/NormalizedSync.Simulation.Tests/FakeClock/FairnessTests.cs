@@ -1,20 +1,25 @@
 namespace NormalizedSync.Simulation.FakeClock;
 
-/// <summary>Running threads may barge, but the first in line is handed the primitive after about half a millisecond.</summary>
+/// <summary>Running threads may barge, but a waiter that has been passed over for half a millisecond reserves the next release.</summary>
 public class FairnessTests : FakeClockFixture
 {
     private const long HandOffAfter = 500 * Microsecond;
+    private const long StandingAfter = 10 * Millisecond;
 
     [Test]
     public void A_thread_that_retakes_at_once_is_stopped_within_half_a_millisecond(
-        [ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive, [Values(50, 1_000, 30_000, 100_000, 5_000_000)] long hold) =>
+        [ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive, [Values(50, 1_000, 30_000, 100_000)] long hold) =>
         Assert.That(TimeUntilStopped(primitive, hold, wakeLatency: 5 * Microsecond), Is.LessThan((HandOffAfter * 5 / 4) + (2 * hold)));
 
-    /// <summary>While the waiter is woken, a release reads the clock only now and then, which may double the time.</summary>
     [Test]
-    public void The_hand_off_comes_even_if_the_woken_waiter_does_not_get_to_run(
-        [ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive, [Values(50, 1_000, 30_000, 100_000, 5_000_000)] long hold) =>
-        Assert.That(TimeUntilStopped(primitive, hold, wakeLatency: 100 * Millisecond), Is.InRange(HandOffAfter * 4 / 5, (2 * HandOffAfter) + (2 * hold)));
+    public void Holds_that_outlast_the_waiters_spin_are_stopped_within_ten_milliseconds(
+        [ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive, [Values(300_000, 5_000_000, 30_000_000)] long hold) =>
+        Assert.That(TimeUntilStopped(primitive, hold, wakeLatency: 5 * Microsecond), Is.LessThan(StandingAfter + (2 * hold)));
+
+    [Test]
+    public void A_woken_waiter_stops_nobody_until_it_runs_and_then_is_next(
+        [ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive, [Values(1_000, 100_000, 5_000_000)] long hold) =>
+        Assert.That(TimeUntilStopped(primitive, hold, wakeLatency: 20 * Millisecond), Is.InRange(20 * Millisecond, (21 * Millisecond) + hold));
 
     [Test]
     public void A_waiter_that_pumps_is_not_starved([ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive) =>
@@ -101,7 +106,7 @@ public class FairnessTests : FakeClockFixture
         Work(Millisecond);
         long start = Now;
         gate.Open();
-        while (Now - start < 50 * Millisecond && gate.TryEnter(0))
+        while (Now - start < 100 * Millisecond && gate.TryEnter(0))
         {
             Work(hold);
             gate.Open();

@@ -23,40 +23,6 @@ public class PollingTests : FakeClockFixture
         }
     }
 
-    [Test]
-    public void A_thread_whose_waits_end_within_a_few_milliseconds_sleeps_finely()
-    {
-        long[] lateness = SimulateCalibrated(() => Enumerable.Range(0, 20).Select(wait => SpinUntilAfter(Millisecond + (wait * 97 * Microsecond)).Lateness).ToArray());
-        Assert.That(lateness[1..], Is.All.LessThan((2 * TimedWorld.TimerSlack) + Overhead));
-    }
-
-    [Test]
-    public void Fine_sleeps_start_after_one_short_wait_and_stop_after_two_long_ones()
-    {
-        int[] sleeps = SimulateCalibrated(() =>
-        {
-            int first = Long();
-            SpinUntilAfter(2 * Millisecond);
-
-            // Too short for any fine sleep, so these tell nothing.
-            SpinUntilAfter(100 * Microsecond);
-            SpinUntilAfter(100 * Microsecond);
-            return new[] { first, Long(), Long(), Long() };
-
-            static int Long() => SpinUntilAfter(20 * Millisecond).Meter.Sleeps.Count;
-        });
-        Assert.That(new[] { sleeps[0], sleeps[3] }, Is.All.LessThan(40));
-        Assert.That(sleeps[1..3], Is.All.GreaterThan(45));
-    }
-
-    [Test]
-    public void An_idle_loop_of_short_timeouts_never_sleeps_finely()
-    {
-        int[] sleeps = SimulateCalibrated(() =>
-            Enumerable.Range(0, 4).Select(_ => MeterOf(() => NormalizedSpinWait.SpinUntil(() => false, 2)).Sleeps.Count).ToArray());
-        Assert.That(sleeps, Is.All.EqualTo(sleeps[0]));
-    }
-
     [TestCase(false, true, 1_000)]
     [TestCase(false, false, 1_000)]
     [TestCase(true, true, 64)]
@@ -122,12 +88,5 @@ public class PollingTests : FakeClockFixture
         Assert.That((meter.Pauses, meter.Yields), Is.EqualTo((0L, 0)));
         Assert.That(meter.Sleeps, Is.Ordered);
         Assert.That((meter.Sleeps[0], meter.Sleeps[^1]), Is.EqualTo((Millisecond, 50 * Millisecond)));
-    }
-
-    private static (Meter Meter, long Lateness) SpinUntilAfter(long delay)
-    {
-        long due = Now + delay;
-        Meter meter = MeterOf(() => NormalizedSpinWait.SpinUntil(() => Now >= due));
-        return (meter, Now - due);
     }
 }

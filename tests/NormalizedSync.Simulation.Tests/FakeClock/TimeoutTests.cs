@@ -14,7 +14,7 @@ public class TimeoutTests : FakeClockFixture
         Assert.That(elapsed - (timeout * Millisecond), Is.InRange(0, Millisecond + (2 * TimedWorld.TimerSlack)));
     }
 
-    /// <summary>The waiter pumps, because any other is handed the primitive long before its time is up.</summary>
+    /// <summary>The timeout is shorter than the time after which the waiter could no longer be passed over.</summary>
     [Test]
     public void A_wait_that_is_woken_again_and_again_without_winning_ends_on_time([ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive)
     {
@@ -22,11 +22,10 @@ public class TimeoutTests : FakeClockFixture
         Meter meter = Simulate(() =>
         {
             Gate gate = Gate.Closed(primitive);
-            SimulatedThread waiter = StartPumping("waiter", () => elapsed = TimeOf(() => Check(!gate.Pass(200))));
-            waiter.WakeLatency = 2 * Millisecond;
+            SimulatedThread waiter = Start("waiter", () => elapsed = TimeOf(() => Check(!gate.Pass(9))));
             while (waiter.Activity != Activity.Done)
             {
-                Work(7 * Millisecond);
+                Work(400 * Microsecond);
                 gate.Open();
                 gate.Close();
             }
@@ -34,7 +33,7 @@ public class TimeoutTests : FakeClockFixture
             return waiter.Meter;
         });
         Assert.That(meter.WakeUps, Is.GreaterThan(20));
-        Assert.That(elapsed, Is.InRange(200 * Millisecond, 203 * Millisecond));
+        Assert.That(elapsed, Is.InRange(9 * Millisecond, 11 * Millisecond));
     }
 
     [Test]

@@ -101,30 +101,6 @@ public class WakeUpTests : FakeClockFixture
         Assert.That(meters.Select(meter => (meter.WakeUps, meter.Parks, meter.Pauses)), Is.All.EqualTo((1, 0, 0L)));
     }
 
-    [Test]
-    public void The_barrier_is_paid_once_per_spell_of_contention()
-    {
-        int[] barriers = Simulate(() =>
-        {
-            Gate gate = Gate.Closed(Primitive.Lock);
-            return new[] { Spell(), Spell(), Spell(quietExitsBefore: 100_000) };
-
-            int Spell(int quietExitsBefore = 0)
-            {
-                for (int exit = 0; exit < quietExitsBefore; exit++)
-                {
-                    gate.Open();
-                    gate.Close();
-                }
-
-                int count = gate.OpenAfter(Millisecond).Waiter.Barriers;
-                gate.Close();
-                return count;
-            }
-        });
-        Assert.That(barriers, Is.EqualTo(new[] { 1, 0, 1 }));
-    }
-
     /// <summary>Measures after a start in which the threads arrive and queue.</summary>
     private static Contention Contend(Primitive primitive, SpinPolicy policy, int threads, long inside, long outside) =>
         SimulateCalibrated(new Machine { Processors = threads }, () =>

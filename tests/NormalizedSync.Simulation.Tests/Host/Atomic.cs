@@ -13,8 +13,6 @@ internal static class Atomic
         return location;
     }
 
-    public static void Write(ref byte location, byte value, [CallerMemberName] string caller = "") => Write<byte>(ref location, value, caller);
-
     public static void Write<T>(ref T location, T value, [CallerMemberName] string caller = "")
     {
         World.Current.Access(ref location, writes: true, caller: caller);
@@ -37,6 +35,12 @@ internal static class Atomic
         location = matches ? value : before;
         return before;
     }
+
+    public static T Publish<T>([NotNull] ref T? location, T value, [CallerMemberName] string caller = "")
+        where T : class => CompareExchange(ref location, value, null, caller) ?? value;
+
+    public static bool ReplaceZero(ref nint location, nint value, ref bool replaced, [CallerMemberName] string caller = "") =>
+        replaced = CompareExchange(ref location, value, 0, caller) == 0;
 
     public static T Add<T>(ref T location, T value, [CallerMemberName] string caller = "")
         where T : System.Numerics.IAdditionOperators<T, T, T>

@@ -9,6 +9,11 @@ internal static class Callbacks
 
     public static CancellationTokenRegistration Register(Action<object?> callback, object state, CancellationToken token)
     {
+        if (!token.CanBeCanceled)
+        {
+            return default;
+        }
+
         World world = World.Current;
         SimulatedThread? runner = null;
         world.Access(ref s_callbackLists[0], writes: true);
@@ -50,4 +55,11 @@ internal static class Callbacks
     }
 
     public static Timer CreateTimer(TimerCallback callback, object state) => new(callback, state);
+
+    public static void Start(Timer timer, long duration) => timer.Start(Nanoseconds.ToMillisecondsRoundedUp(duration));
+
+    public static void Dispose(Timer timer) => timer.Dispose();
+
+    public static void Complete(TaskCompletionSource<bool> task, bool? result, CancellationToken token) =>
+        Check(result is { } value ? task.TrySetResult(value) : task.TrySetCanceled(token), "that a task is completed once");
 }

@@ -16,50 +16,22 @@ internal static class Cpu
 
 internal static class CurrentThread
 {
-    public const long None = -1;
+    public const nint None = -1;
 
-    // The library hashes the low bits of managed thread ids, and those of the real threads differ from run to run.
-    private static readonly Thread[] s_identities = CreateIdentities(64);
-
-    public static long IdOrNone
+    public static nint IdOrNone
     {
-        get
-        {
-            // The lock's exit reads its state byte in the same expression, without a call that could be seen here.
-            World.Current.ReadAnyByte();
-            return World.Current.Running.Record?.Id ?? None;
-        }
-    }
-
-    public static byte ExitFence => ProcessBarrier.IsAvailable ? (byte)0 : (byte)1;
-
-    public static long Id => Record.Id;
-
-    public static ThreadRecord Record => World.Current.Running.Record ??=
-        ThreadRecord.Register(s_identities[World.Current.Running.Index % s_identities.Length]);
-
-    /// <summary>Threads that never start, each with an id that equals its index modulo the count.</summary>
-    private static Thread[] CreateIdentities(int count)
-    {
-        List<Thread> candidates = [];
-        while (candidates.DistinctBy(thread => thread.ManagedThreadId % count).Count() < count)
-        {
-            candidates.Add(new Thread(static () => { }));
-        }
-
-        return [.. candidates.DistinctBy(thread => thread.ManagedThreadId % count).OrderBy(thread => thread.ManagedThreadId % count)];
+        get => World.Current.Running.Id;
+        set => World.Current.Running.Id = value;
     }
 }
 
-internal static class ProcessBarrier
+internal static class PerThread<T>
+    where T : class
 {
-    public static bool IsAvailable => World.Current.Machine.HasProcessBarrier;
-
-    public static void Flush()
+    public static T? Value
     {
-        Script.Check(IsAvailable, "no barrier on a machine without one");
-        World.Current.Step(nameof(Flush));
-        World.Current.Running.Meter.Barriers++;
+        get => (T?)World.Current.Running.Local;
+        set => World.Current.Running.Local = value;
     }
 }
 
@@ -68,15 +40,13 @@ internal static class Runtime
     public static bool AbortsThreads => World.Current.Machine.IsFramework;
 
     public static long MonitorContentionCount => 0;
+
+    public static void Fail(string message) => World.Current.Fail(message);
 }
 
-internal static class Settings
+internal sealed record Settings(bool UseRuntimeMonitor, string? Policy, IReadOnlyList<string> Errors)
 {
-    public static bool UseRuntimeMonitor => false;
-
-    public static string? Policy => null;
-
-    public static IReadOnlyList<string> Errors => [];
+    public static Settings Current { get; } = new(false, null, []);
 }
 
 /// <summary>Out of reach, since <see cref="Settings.UseRuntimeMonitor"/> is off.</summary>
@@ -86,7 +56,7 @@ internal static class RuntimeMonitor
 
     public static bool Wait(object gate, long timeout, CancellationToken token) => throw NotSimulated();
 
-    public static void Pulse(object gate) => throw NotSimulated();
+    public static void Pulse(object gate, bool all) => throw NotSimulated();
 
     private static NotSupportedException NotSimulated() => new("The runtime's monitor is not simulated.");
 }

@@ -44,34 +44,47 @@ internal static unsafe class AddressWait
     }
 }
 
+/// <summary>As the runtime's: a signal goes straight to a thread that is blocked, and otherwise stays for the next wait.</summary>
 internal sealed class ManagedSignal
 {
     private bool _isSet;
     private SimulatedThread? _waiter;
 
+    public bool MayPump { get; set; }
+
     /// <summary>Ends after the first wake-up of any kind. The real one goes on after a message, which is the same as parking again.</summary>
-    public void Wait(int milliseconds)
+    public void Wait(int milliseconds, bool tellThreadPool)
     {
         World world = World.Current;
         world.Step(nameof(Wait), nameof(ManagedSignal));
-        if (!TryTake() && milliseconds != 0)
+        if (TryTake() || milliseconds == 0)
         {
-            _waiter = world.Running;
-            _waiter.Meter.Parks++;
-            world.Block(Activity.ManagedWait, milliseconds == Timeout.Infinite ? Nanoseconds.Infinite : milliseconds * Nanoseconds.PerMillisecond);
+            return;
+        }
+
+        _waiter = world.Running;
+        _waiter.Meter.Parks++;
+        world.Block(Activity.ManagedWait, milliseconds == Timeout.Infinite ? Nanoseconds.Infinite : milliseconds * Nanoseconds.PerMillisecond);
+        world.Touch(ref _isSet, writes: true);
+        if (_waiter is not null)
+        {
             _waiter = null;
             TryTake();
         }
     }
 
-    public void Set()
+    public bool Set()
     {
         World.Current.Access(ref _isSet, writes: true, caller: nameof(ManagedSignal));
-        _isSet = true;
-        if (_waiter is { Activity: Activity.ManagedWait })
+        if (_waiter is not { Activity: Activity.ManagedWait })
         {
-            World.Current.Wake(_waiter);
+            _isSet = true;
+            return false;
         }
+
+        World.Current.Wake(_waiter);
+        _waiter = null;
+        return true;
     }
 
     private bool TryTake()
@@ -110,6 +123,8 @@ internal static class Scheduler
             me.ThrowIfInterrupted();
         }
     }
+
+    public static void SleepUninterrupted() => PreciseTimer.Sleep(Nanoseconds.PerMillisecond);
 
     public static void RestoreInterrupt() => World.Current.Running.Interrupt();
 }

@@ -1,4 +1,4 @@
-using System.Reflection;
+using System.Runtime.CompilerServices;
 using NormalizedSync.Waiting;
 
 namespace NormalizedSync.Simulation.Interleavings;
@@ -22,16 +22,16 @@ public abstract class InterleavingFixture(Machine machine)
     private static readonly int s_seed = int.Parse(Environment.GetEnvironmentVariable("NORMALIZEDSYNC_TEST_SEED") ?? "0");
     private static readonly string? s_schedule = Environment.GetEnvironmentVariable("NORMALIZEDSYNC_TEST_SCHEDULE");
 
-    /// <summary>Both exits with both ways to park. The two with one processor do not spin.</summary>
+    /// <summary>Both ways to park, each with and without spinning.</summary>
     public static Machine[] Machines =>
     [
         new(),
         new() { HasAddressWait = false, Processors = 1 },
-        new() { HasProcessBarrier = false, Processors = 1 },
-        new() { HasProcessBarrier = false, HasAddressWait = false, HasPreciseTimer = false, IsFramework = true },
+        new() { Processors = 1 },
+        new() { HasAddressWait = false, HasPreciseTimer = false, IsFramework = true },
     ];
 
-    /// <summary>For the primitives that have one way to exit.</summary>
+    /// <summary>For the primitives that add little to the protocol that the lock's tests cover.</summary>
     public static Machine[] ParkingMachines => [Machines[0], Machines[3] with { Processors = 1 }];
 
     /// <summary>The ways in which a waiter can give up.</summary>
@@ -55,9 +55,6 @@ public abstract class InterleavingFixture(Machine machine)
     /// <summary>Sets the stage for a race: all threads follow the default schedule meanwhile.</summary>
     protected static void Prepare(Action stage) => Execution.Prepare(stage);
 
-    /// <summary>Runs code without scheduling points, while no other thread exists.</summary>
-    protected static void Skip(Action stage) => Execution.Unscheduled(stage);
-
     /// <summary>Makes a blocking call. It fails the test if the call succeeds only because a timeout stood in for a wake-up.</summary>
     protected static Outcome Attempt(Func<bool> call)
     {
@@ -80,11 +77,13 @@ public abstract class InterleavingFixture(Machine machine)
 
     protected static void Succeed(Func<bool> call) => Check(Attempt(call) == Outcome.Succeeded);
 
-    /// <summary>Waits for all threads, and checks that none is left in a queue of the primitive.</summary>
-    protected static void JoinAndCheckQueues<T>(T primitive)
+    /// <summary>Waits for all threads, and checks that none is left in the primitive's queue, and that its fast paths are open again.</summary>
+    private protected static void JoinAndCheckQueues(IWaitable primitive)
     {
         JoinAll();
-        Check(Queues<T>.Fields.Length > 0 && Array.TrueForAll(Queues<T>.Fields, queue => ((WaitQueue)queue.GetValue(primitive)!).IsEmpty), "empty queues");
+        WaitQueue queue = primitive.Queue;
+        Check(LineOf(queue).First is null && !queue.HasPulseWaiters && !queue.IsReserved && queue.Tasks == 0, "an empty queue");
+        Check((primitive.State & WaitQueue.Guarded) == 0 || queue.Mirror is not null, "a word that is not guarded");
     }
 
     /// <summary>Fails unless the search came across each of these, which shows that it reached the race.</summary>
@@ -105,9 +104,6 @@ public abstract class InterleavingFixture(Machine machine)
         }
     }
 
-    private static class Queues<T>
-    {
-        public static readonly FieldInfo[] Fields =
-            Array.FindAll(typeof(T).GetFields(BindingFlags.Instance | BindingFlags.NonPublic), queue => queue.FieldType == typeof(WaitQueue));
-    }
+    [UnsafeAccessor(UnsafeAccessorKind.Field, Name = "_line")]
+    private static extern ref WaiterList LineOf(WaitQueue queue);
 }

@@ -4,49 +4,15 @@ namespace NormalizedSync.Simulation.Interleavings;
 public class LockTests(Machine machine) : ExclusionTests(machine)
 {
     [Test]
-    public void The_machine_decides_how_a_waiter_joins_and_parks() => Exhaust(() => Prepare(() =>
+    public void The_machine_decides_how_a_waiter_spins_and_parks() => Exhaust(() => Prepare(() =>
     {
         Mutex mutex = Held();
         SimulatedThread waiter = Start("waiter", mutex.Visit);
         Settle();
-        Check(waiter.Meter.Barriers == (Machine.HasProcessBarrier ? 1 : 0));
         Check(waiter.Activity == (Machine.HasAddressWait ? Activity.NativeWait : Activity.ManagedWait));
         Check((waiter.Meter.Pauses > 0) == (Machine.Processors > 1));
         mutex.Exit();
     }));
-
-    [Test]
-    public void A_thread_that_arrives_as_the_lock_turns_quiet_is_woken()
-    {
-        HashSet<int> barriers = [];
-        Exhaust(Scenario, preemptions: 2);
-        AssertSeen(barriers, Machine.HasProcessBarrier ? [0, 1] : [0]);
-
-        void Scenario()
-        {
-            Mutex mutex = Held();
-            Prepare(() =>
-            {
-                Start("earlier", mutex.Visit);
-                Settle();
-                mutex.Exit();
-                JoinAll();
-            });
-            Skip(() =>
-            {
-                for (int exit = 0; exit < Platform.Tuning.QuietExits - 3; exit++)
-                {
-                    mutex.Visit();
-                }
-            });
-            SimulatedThread late = Start("late", mutex.Visit);
-            mutex.Visit();
-            mutex.Visit();
-            mutex.Visit();
-            mutex.CheckFree();
-            barriers.Add(late.Meter.Parks > 0 ? late.Meter.Barriers : -1);
-        }
-    }
 
     [Test]
     public void Threads_in_their_first_call_exclude_each_other_through_the_lock_statement() => Exhaust(

@@ -20,17 +20,8 @@ internal sealed class ConfigurationTests
         AssertSettings(ChildProcess.Run(Describe, $"NORMALIZEDSYNC_POLICY={value}"), $"policy={policy}");
 
     [Test]
-    public void The_portable_switch_turns_off_native_parking_and_the_plain_exit([Values("1", "TRUE")] string value) =>
+    public void The_portable_switch_turns_off_native_parking([Values("1", "TRUE")] string value) =>
         AssertSettings(ChildProcess.Run(Describe, $"NORMALIZEDSYNC_PORTABLE={value}"), "parking=managed", "exit=atomic");
-
-    // No program can observe a missing fence at will, and both the simulation and the memory model take this one for granted.
-    [Test]
-    public void Exactly_the_exits_without_a_barrier_have_a_fence([Values("0", "1")] string portable)
-    {
-        var child = ChildProcess.Run(nameof(ChildScenarios.ExitOnce), $"NORMALIZEDSYNC_PORTABLE={portable}");
-
-        Assert.That(child["fence"], Is.EqualTo(child["exit"] == "plain store" ? "0" : "1"));
-    }
 
 #if NET
     [Test]

@@ -194,7 +194,7 @@ internal sealed class ExtraMemberTests
         Assert.That(SpinCalibration.PauseNanoseconds, Is.GreaterThan(0).And.LessThan(1e6));
         Assert.That(SpinCalibration.ProcessorCount, Is.EqualTo(Environment.ProcessorCount));
         Assert.That(SpinCalibration.ParkingMechanism, Is.AnyOf("managed", Host.IsWindows ? "WaitOnAddress" : "futex"));
-        Assert.That(SpinCalibration.LockExit, Is.AnyOf("plain store", "atomic", "runtime monitor"));
+        Assert.That(SpinCalibration.LockExit, Is.AnyOf("atomic", "runtime monitor"));
         Assert.That(SpinCalibration.ConfigurationErrors, Is.Empty);
     }
 

@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using System.Reflection;
 
 namespace NormalizedSync.Tests;
 
@@ -195,9 +196,15 @@ internal sealed class ScaleTests
             GC.WaitForPendingFinalizers();
         }
 
-        var table = typeof(NormalizedLock).Assembly.GetType("NormalizedSync.Platform.ThreadRecord")!
-            .GetField("s_records", System.Reflection.BindingFlags.NonPublic | System.Reflection.BindingFlags.Static)!;
-        Assert.That((Array?)table.GetValue(null) ?? Array.Empty<object>(), Has.Length.LessThan(4_000));
+        const BindingFlags Any = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Static | BindingFlags.Instance;
+        object list = typeof(NormalizedLock).Assembly.GetType("NormalizedSync.Waiting.ThreadRecord")!.GetField("s_all", Any)!.GetValue(null)!;
+        int nodes = 0;
+        for (object? node = list.GetType().GetField("_first", Any)!.GetValue(list); node is not null; node = node.GetType().GetField("Next", Any)!.GetValue(node))
+        {
+            nodes++;
+        }
+
+        Assert.That(nodes, Is.LessThan(4_000));
     }
 
     private static int HandleCount()

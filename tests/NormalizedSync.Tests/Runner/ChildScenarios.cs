@@ -70,13 +70,6 @@ internal static class ChildScenarios
         return [$"calibrated={calibrated}", $"thrown={thrown?.GetType().Name}", $"later wait={semaphore.Wait(10)}"];
     }
 
-    public static IEnumerable<string> ExitOnce()
-    {
-        new NormalizedLock().EnterScope().Dispose();
-        Type thread = typeof(NormalizedLock).Assembly.GetType("NormalizedSync.Platform.CurrentThread")!;
-        return [$"exit={SpinCalibration.LockExit}", $"fence={thread.GetProperty("ExitFence")!.GetValue(null)}"];
-    }
-
 #if NET
     public static IEnumerable<string> LockWhileTheSettingsAreRead()
     {

@@ -23,7 +23,7 @@ internal sealed class ReenteredLibrary : AssemblyLoadContext
 
     protected override Assembly? Load(AssemblyName assemblyName)
     {
-        if (!WasReentered && new StackTrace().GetFrames().Any(frame => frame.GetMethod() is { Name: ".cctor", DeclaringType.Name: "Settings" }))
+        if (!WasReentered && new StackTrace().GetFrames().Any(frame => frame.GetMethod() is { Name: ".ctor", DeclaringType.Name: "Settings" }))
         {
             WasReentered = true;
             Call(EnterNewLock(), nameof(NormalizedLock.Exit));

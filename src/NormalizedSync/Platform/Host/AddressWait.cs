@@ -5,17 +5,9 @@ namespace NormalizedSync.Platform;
 /// </summary>
 internal static unsafe class AddressWait
 {
-    public static bool IsAvailable { get; } = Native.Probe(static () =>
-    {
-        if (!Native.IsWindows)
-        {
-            return Native.IsLinux && Posix.HasFutex();
-        }
+    private static Answer s_isAvailable;
 
-        int word = 0, other = 1;
-        Win32.WakeByAddressSingle(&word);
-        return Win32.WaitOnAddress(&word, &other, sizeof(int), 0) != 0;
-    });
+    public static bool IsAvailable => s_isAvailable == Answer.Yes || Native.Probe(&TryIt, ref s_isAvailable);
 
     public static string Name => Native.IsWindows ? "WaitOnAddress" : "futex";
 
@@ -49,5 +41,17 @@ internal static unsafe class AddressWait
                 Posix.FutexWake(address);
             }
         }
+    }
+
+    private static bool TryIt(bool isWindows)
+    {
+        if (!isWindows)
+        {
+            return Native.IsLinux && Posix.HasFutex();
+        }
+
+        int word = 0, other = 1;
+        Win32.WakeByAddressSingle(&word);
+        return Win32.WaitOnAddress(&word, &other, sizeof(int), 0) != 0;
     }
 }

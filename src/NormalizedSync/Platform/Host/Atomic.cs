@@ -14,7 +14,7 @@ namespace NormalizedSync.Platform;
 internal static class Atomic
 {
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static byte Read(ref byte location) => Volatile.Read(ref location);
+    public static nint Read(ref nint location) => Volatile.Read(ref location);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static int Read(ref int location) => Volatile.Read(ref location);
@@ -27,7 +27,7 @@ internal static class Atomic
         where T : class => Volatile.Read(ref location);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static void Write(ref byte location, byte value) => Volatile.Write(ref location, value);
+    public static void Write(ref nint location, nint value) => Volatile.Write(ref location, value);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Write(ref int location, int value) => Volatile.Write(ref location, value);
@@ -43,6 +43,9 @@ internal static class Atomic
     public static int Exchange(ref int location, int value) => Interlocked.Exchange(ref location, value);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static nint Exchange(ref nint location, nint value) => Interlocked.Exchange(ref location, value);
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static long Exchange(ref long location, long value) => Interlocked.Exchange(ref location, value);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -54,12 +57,47 @@ internal static class Atomic
         Interlocked.CompareExchange(ref location, value, comparand);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static nint CompareExchange(ref nint location, nint value, nint comparand) =>
+        Interlocked.CompareExchange(ref location, value, comparand);
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static long CompareExchange(ref long location, long value, long comparand) =>
         Interlocked.CompareExchange(ref location, value, comparand);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static T? CompareExchange<T>([NotNullIfNotNull(nameof(value))] ref T? location, T? value, T? comparand)
         where T : class => Interlocked.CompareExchange(ref location, value, comparand);
+
+    /// <summary>Fills an empty location. Returns what it holds afterwards, which is another thread's object if that came first.</summary>
+    public static T Publish<T>([NotNull] ref T? location, T value)
+        where T : class => Interlocked.CompareExchange(ref location, value, null) ?? value;
+
+    /// <summary>Replaces 0, and tells whether it did in a flag that is exact even if the thread is aborted.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static bool ReplaceZero(ref nint location, nint value, ref bool replaced)
+    {
+#if NET
+        if (Interlocked.CompareExchange(ref location, value, 0) != 0)
+        {
+            return false;
+        }
+
+        replaced = true;
+        return true;
+#else
+        try { }
+        finally
+        {
+            replaced = (nint)Interlocked.CompareExchange(ref location, value, default(nint)) == 0;
+        }
+
+        return replaced;
+#endif
+    }
+
+    /// <summary>Returns the sum.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static int Add(ref int location, int value) => Interlocked.Add(ref location, value);
 
     /// <summary>Returns the sum.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

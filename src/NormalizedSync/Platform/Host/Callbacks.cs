@@ -1,50 +1,19 @@
 namespace NormalizedSync.Platform;
 
-/// <summary>Cancellation and timer callbacks that capture no execution context.</summary>
-internal static class Callbacks
+/// <summary>
+/// The runtime's tokens, timers and tasks. Their callbacks capture no execution context. Each takes a lock of the runtime,
+/// where an interrupt would throw: these methods leave it pending.
+/// </summary>
+internal static unsafe class Callbacks
 {
-    public static CancellationTokenRegistration Register(Action<object?> callback, object state, CancellationToken token)
-    {
-#if NET
-        return token.UnsafeRegister(callback, state);
-#else
-        using (SuppressFlow())
-        {
-            try
-            {
-                return token.Register(callback, state);
-            }
-            catch (ObjectDisposedException)
-            {
-                // Some runtimes refuse a disposed source. One that was not cancelled by then never will be.
-                if (token.IsCancellationRequested)
-                {
-                    callback(state);
-                }
-
-                return default;
-            }
-        }
-#endif
-    }
+    public static CancellationTokenRegistration Register(Action<object?> callback, object state, CancellationToken token) =>
+        token.CanBeCanceled ? Interrupts.Defer(new Request(callback, state, token), &Add) : default;
 
     /// <summary>
     /// True if the callback is certain not to run after this returns. Older runtimes wait for a running callback, so
     /// never call this under a guard that the callback takes.
     /// </summary>
-    public static bool Unregister(CancellationTokenRegistration registration)
-    {
-        try
-        {
-            return registration == default || Remove(registration);
-        }
-        catch (ThreadInterruptedException)
-        {
-            bool removed = Interrupts.Defer(registration, Remove);
-            Scheduler.RestoreInterrupt();
-            return removed;
-        }
-    }
+    public static bool Unregister(CancellationTokenRegistration registration) => registration == default || Interrupts.Defer(registration, &Remove);
 
     /// <summary>Creates a timer that is not running yet.</summary>
     public static Timer CreateTimer(TimerCallback callback, object state)
@@ -55,8 +24,52 @@ internal static class Callbacks
         }
     }
 
+    /// <summary>Does nothing if the timer is disposed. One period is at most 24 days.</summary>
+    public static void Start(Timer timer, long duration) => Interrupts.Defer(new KeyValuePair<Timer, long>(timer, duration), &Change);
+
+    public static void Dispose(Timer timer) => Interrupts.Defer(timer, &Close);
+
+    /// <summary>Gives the task a result, or cancels it with the token if there is none.</summary>
+    public static void Complete(TaskCompletionSource<bool> task, bool? result, CancellationToken token = default)
+    {
+        try
+        {
+            _ = result is { } value ? task.TrySetResult(value) : task.TrySetCanceled(token);
+        }
+        catch (ThreadInterruptedException)
+        {
+            // The task is complete by now. Continuations that it had yet to queue are lost, and no retry can reach them.
+            Scheduler.RestoreInterrupt();
+        }
+    }
+
     public static AsyncFlowControl? SuppressFlow() =>
         ExecutionContext.IsFlowSuppressed() ? null : ExecutionContext.SuppressFlow();
+
+    private static CancellationTokenRegistration Add(Request request)
+    {
+#if NET
+        return request.Token.UnsafeRegister(request.Callback, request.State);
+#else
+        using (SuppressFlow())
+        {
+            try
+            {
+                return request.Token.Register(request.Callback, request.State);
+            }
+            catch (ObjectDisposedException)
+            {
+                // Some runtimes refuse a disposed source. One that was not cancelled by then never will be.
+                if (request.Token.IsCancellationRequested)
+                {
+                    request.Callback(request.State);
+                }
+
+                return default;
+            }
+        }
+#endif
+    }
 
     private static bool Remove(CancellationTokenRegistration registration)
     {
@@ -67,4 +80,24 @@ internal static class Callbacks
         return true;
 #endif
     }
+
+    private static bool Change(KeyValuePair<Timer, long> due)
+    {
+        try
+        {
+            return due.Key.Change(Nanoseconds.ToMillisecondsRoundedUp(due.Value), Timeout.Infinite);
+        }
+        catch (ObjectDisposedException)
+        {
+            return false;
+        }
+    }
+
+    private static bool Close(Timer timer)
+    {
+        timer.Dispose();
+        return true;
+    }
+
+    private readonly record struct Request(Action<object?> Callback, object State, CancellationToken Token);
 }

@@ -3,8 +3,10 @@ namespace NormalizedSync.Platform;
 /// <summary>The processors, and their spin-loop hint.</summary>
 internal static class Cpu
 {
+    private static int s_count;
+
     /// <summary>1 may be a quota on a host with many cores, so it can switch off spinning but never a fence.</summary>
-    public static int Count { get; } = Environment.ProcessorCount;
+    public static int Count => s_count != 0 ? s_count : s_count = Environment.ProcessorCount;
 
     public static void Pause(int count)
     {

@@ -1,7 +1,15 @@
 namespace NormalizedSync.Platform;
 
-/// <summary>Which operating system this is, and whether its own calls may be used.</summary>
-internal static class Native
+/// <summary>A fact that is found out on first use. No type here has an initializer, whose failure the runtime would remember.</summary>
+internal enum Answer
+{
+    Unknown,
+    No,
+    Yes,
+}
+
+/// <summary>Which operating system and runtime this is, and whether the system's own calls may be used.</summary>
+internal static unsafe class Native
 {
 #if NET
     public static bool IsWindows => OperatingSystem.IsWindows();
@@ -9,34 +17,47 @@ internal static class Native
     public static bool IsLinux => OperatingSystem.IsLinux();
 
     public static bool IsMacOS => OperatingSystem.IsMacOS();
+
+    /// <summary>The Mono project's runtime. The one in .NET for phones and browsers has .NET's own waits, and does not count.</summary>
+    public static bool IsMono => false;
 #else
-    public static bool IsWindows { get; } = Environment.OSVersion.Platform == PlatformID.Win32NT;
+    private static Answer s_isWindows;
+    private static Answer s_isMono;
 
-    // net462 has no RuntimeInformation, and Mono calls every Unix "Unix".
-    public static bool IsLinux { get; } = !IsWindows && File.Exists("/proc/sys/kernel/ostype");
+    public static bool IsWindows =>
+        s_isWindows == Answer.Unknown ? Remember(Environment.OSVersion.Platform == PlatformID.Win32NT, ref s_isWindows) : s_isWindows == Answer.Yes;
 
-    public static bool IsMacOS { get; } = !IsWindows && Directory.Exists("/System/Library/CoreServices");
-#endif
+    // net462 has no RuntimeInformation, and Mono calls every Unix "Unix". Only probes ask.
+    public static bool IsLinux => !IsWindows && File.Exists("/proc/sys/kernel/ostype");
+
+    public static bool IsMacOS => !IsWindows && Directory.Exists("/System/Library/CoreServices");
 
     // Asked of the core library, because Type.GetType would run the application's TypeResolve handlers.
-#if NET
-    [System.Diagnostics.CodeAnalysis.UnconditionalSuppressMessage("Trimming", "IL2026", Justification = "Mono keeps this type for this purpose.")]
+    public static bool IsMono =>
+        s_isMono == Answer.Unknown ? Remember(typeof(object).Assembly.GetType("Mono.Runtime") is not null, ref s_isMono) : s_isMono == Answer.Yes;
 #endif
-    public static bool IsMono() => typeof(object).Assembly.GetType("Mono.RuntimeStructs") is not null;
 
-    /// <summary>
-    /// Runs a trial call. False if native calls are switched off, or the trial fails in any way: this runs in type
-    /// initializers, where an exception would disable the library for the life of the process.
-    /// </summary>
-    public static bool Probe(Func<bool> trial)
+    /// <summary>Runs a trial call once, which is told whether this is Windows. False if native calls are switched off or the trial fails.</summary>
+    public static bool Probe(delegate*<bool, bool> trial, ref Answer answer)
     {
         try
         {
-            return !Settings.Portable && Interrupts.Defer(trial, static call => call());
+            return answer == Answer.Unknown ? Remember(!Settings.Current.Portable && Interrupts.Defer(IsWindows, trial), ref answer) : answer == Answer.Yes;
+        }
+        catch (OutOfMemoryException)
+        {
+            // That says nothing about the system, so the next use asks again.
+            return false;
         }
         catch (Exception)
         {
-            return false;
+            return Remember(false, ref answer);
         }
+    }
+
+    private static bool Remember(bool fact, ref Answer answer)
+    {
+        answer = fact ? Answer.Yes : Answer.No;
+        return fact;
     }
 }

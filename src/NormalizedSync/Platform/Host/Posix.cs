@@ -7,41 +7,21 @@ internal static unsafe class Posix
 {
     private const int FutexWaitPrivate = 128;
     private const int FutexWakePrivate = 129;
-    private const int MembarrierQuery = 0;
-    private const int MembarrierPrivateExpedited = 1 << 3;
 
-    private static int s_futexNumber;
-
-    /// <summary>Finds the system call's number and tries it. Call before the other futex methods.</summary>
+    /// <summary>Tries the system call. Never futex_time64: that kills the process on Android 10 and older.</summary>
     public static bool HasFutex()
     {
-        // Never futex_time64: it kills the process on Android 10 and older.
-        s_futexNumber = Machine switch
-        {
-            "X64" => 202,
-            "Arm64" or "RiscV64" or "LoongArch64" => 98,
-            "X86" or "Arm" => 240,
-            "S390x" => 238,
-            _ => 0,
-        };
         int word = 0;
-        return s_futexNumber != 0 && Syscall(s_futexNumber, (nint)(&word), FutexWakePrivate, 1, 0) == 0;
-    }
-
-    public static bool HasMembarrier()
-    {
-        int number = Machine switch { "X64" => 324, "Arm64" => 283, _ => 0 };
-        nint commands = number == 0 ? 0 : Syscall(number, MembarrierQuery, 0, 0, 0);
-        return commands > 0 && (commands & MembarrierPrivateExpedited) != 0;
+        return FutexNumber != 0 && Syscall(FutexNumber, (nint)(&word), FutexWakePrivate, 1, 0) == 0;
     }
 
     public static void FutexWait(int* word, int expected, long timeout)
     {
         var span = new Timespec(timeout);
-        _ = Syscall(s_futexNumber, (nint)word, FutexWaitPrivate, expected, (nint)(&span));
+        _ = Syscall(FutexNumber, (nint)word, FutexWaitPrivate, expected, (nint)(&span));
     }
 
-    public static void FutexWake(int* word) => _ = Syscall(s_futexNumber, (nint)word, FutexWakePrivate, 1, 0);
+    public static void FutexWake(int* word) => _ = Syscall(FutexNumber, (nint)word, FutexWakePrivate, 1, 0);
 
     /// <summary>False if a signal ended the sleep early.</summary>
     public static bool Sleep(long duration)
@@ -51,25 +31,34 @@ internal static unsafe class Posix
     }
 
 #if NET
-    private static string Machine => RuntimeInformation.ProcessArchitecture.ToString();
-#else
-    // net462 has no RuntimeInformation, and a wrong system call number is dangerous: ask the executable's ELF header.
-    private static string Machine
+    private static int FutexNumber => RuntimeInformation.ProcessArchitecture switch
     {
-        get
+        Architecture.X64 => 202,
+
+        // RISC-V is 9, which .NET 8 cannot name.
+        Architecture.Arm64 or Architecture.LoongArch64 or (Architecture)9 => 98,
+        Architecture.X86 or Architecture.Arm => 240,
+        Architecture.S390x => 238,
+        _ => 0,
+    };
+#else
+    private static int s_futexNumber;
+
+    private static int FutexNumber => s_futexNumber != 0 ? s_futexNumber : s_futexNumber = ReadFutexNumber();
+
+    // net462 has no RuntimeInformation, and a wrong system call number is dangerous: ask the executable's ELF header.
+    private static int ReadFutexNumber()
+    {
+        const int MachineOffset = 18, X86 = 3, Arm = 40, X64 = 62, Arm64 = 183;
+        using var header = new BinaryReader(File.OpenRead("/proc/self/exe"));
+        header.BaseStream.Position = MachineOffset;
+        return header.ReadUInt16() switch
         {
-            const int MachineOffset = 18;
-            using var header = new BinaryReader(File.OpenRead("/proc/self/exe"));
-            header.BaseStream.Position = MachineOffset;
-            return header.ReadUInt16() switch
-            {
-                62 when IntPtr.Size == 8 => "X64",
-                183 => "Arm64",
-                3 => "X86",
-                40 => "Arm",
-                _ => "unknown",
-            };
-        }
+            X64 when IntPtr.Size == 8 => 202,
+            Arm64 => 98,
+            X86 or Arm => 240,
+            _ => 0,
+        };
     }
 #endif
 

@@ -2,29 +2,17 @@ using Microsoft.Win32.SafeHandles;
 
 namespace NormalizedSync.Platform;
 
-/// <summary>A sleep finer than <c>Thread.Sleep(1)</c>. It never pumps, may end early and may miss an interrupt.</summary>
+/// <summary>A sleep finer than <c>Thread.Sleep(1)</c>. It may end early. It runs no other code and does not see an interrupt.</summary>
 internal static unsafe class PreciseTimer
 {
     [ThreadStatic]
-    private static WindowsTimer? t_timer;
+    private static SafeWaitHandle? t_timer;
 
-    public static bool IsAvailable { get; } = Native.Probe(static () =>
-    {
-        if (Native.IsWindows)
-        {
-            // The high-resolution flag is refused before Windows 10 1803.
-            using var timer = new WindowsTimer();
-            return timer.TrySet(0) && Win32.WaitForSingleObject(timer.SafeWaitHandle, 0) != uint.MaxValue;
-        }
+    private static Answer s_isAvailable;
 
-        if (!Native.IsLinux && !Native.IsMacOS)
-        {
-            return false;
-        }
-
-        _ = Posix.Sleep(0);
-        return true;
-    });
+    /// <summary>Ask on each thread before its first sleep: on Windows, this makes the thread's timer.</summary>
+    public static bool IsAvailable =>
+        (s_isAvailable == Answer.Yes || Native.Probe(&TryIt, ref s_isAvailable)) && (!Native.IsWindows || t_timer is not null || TryCreateTimer());
 
     public static void Sleep(long duration)
     {
@@ -34,31 +22,40 @@ internal static unsafe class PreciseTimer
             return;
         }
 
-        WindowsTimer timer = t_timer ??= new WindowsTimer();
-        if (!timer.TrySet(duration))
+        long relativeTicks = -Math.Max(1, duration / Nanoseconds.PerTick);
+        if (Win32.SetWaitableTimer(t_timer!, &relativeTicks, 0, 0, 0, 0) != 0)
         {
-            Thread.Sleep(1);
-        }
-        else if (Scheduler.CurrentThreadMayPump)
-        {
-            _ = Win32.WaitForSingleObject(timer.SafeWaitHandle, Timeout.Infinite);
-        }
-        else
-        {
-            timer.WaitOne();
+            _ = Win32.WaitForSingleObject(t_timer!, Timeout.Infinite);
         }
     }
 
-    private sealed class WindowsTimer : WaitHandle
+    private static bool TryIt(bool isWindows)
     {
-        public WindowsTimer() => SafeWaitHandle =
-            Win32.CreateWaitableTimerExW(0, 0, Win32.CreateWaitableTimerHighResolution, Win32.TimerModifyStateAndSynchronize);
-
-        public bool TrySet(long duration)
+        // The high-resolution flag is refused before Windows 10 1803.
+        if (isWindows ? !CreateTimer() : !Native.IsLinux && !Native.IsMacOS)
         {
-            long relativeTicks = -Math.Max(1, duration / Nanoseconds.PerTick);
-            SafeWaitHandle handle = SafeWaitHandle;
-            return !handle.IsInvalid && Win32.SetWaitableTimer(handle, &relativeTicks, 0, 0, 0, 0) != 0;
+            return false;
+        }
+
+        Sleep(0);
+        return true;
+    }
+
+    private static bool CreateTimer()
+    {
+        SafeWaitHandle timer = Win32.CreateWaitableTimerExW(0, 0, Win32.CreateWaitableTimerHighResolution, Win32.TimerModifyStateAndSynchronize);
+        return (t_timer = timer.IsInvalid ? null : timer) is not null;
+    }
+
+    private static bool TryCreateTimer()
+    {
+        try
+        {
+            return CreateTimer();
+        }
+        catch (OutOfMemoryException)
+        {
+            return false;
         }
     }
 }

@@ -7,7 +7,7 @@ internal static class Runtime
     /// Whether <c>Thread.Abort</c> can throw between any two instructions. It waits for a <c>finally</c> block to end, so
     /// every change of more than one step stands in one, as <c>try { } finally { … }</c>. .NET compiles that to the bare code.
     /// </summary>
-    /// <remarks>A field, which the JIT folds before it counts statements: see <c>NormalizedLock.Exit</c>.</remarks>
+    /// <remarks>A field, which the JIT folds before it decides what to inline.</remarks>
 #if NET
     [System.Diagnostics.CodeAnalysis.SuppressMessage("Performance", "CA1802", Justification = "A constant would make its users' other branches compile errors.")]
     [System.Diagnostics.CodeAnalysis.SuppressMessage("Performance", "CA1805", Justification = "The value is the point.")]
@@ -21,4 +21,7 @@ internal static class Runtime
     public static long MonitorContentionCount =>
         typeof(Monitor).GetProperty("LockContentionCount")?.GetValue(null) as long? ?? 0;
 #endif
+
+    /// <summary>Ends the process, because an invariant does not hold.</summary>
+    public static void Fail(string message) => Environment.FailFast($"{message}{Environment.NewLine}{Environment.StackTrace}");
 }

@@ -39,7 +39,7 @@ internal static class RuntimeMonitor
 
         // Only a pulse or an interrupt ends the monitor's wait, and a pulse cannot be aimed at one thread.
         var canceller = new Canceller(Thread.CurrentThread);
-        CancellationTokenRegistration registration = Callbacks.Register(static c => ((Canceller)c!).Interrupt(), canceller, token);
+        CancellationTokenRegistration registration = Callbacks.Register(Canceller.Interrupt, canceller, token);
         bool interruptSeen = false;
         try
         {
@@ -64,6 +64,18 @@ internal static class RuntimeMonitor
         }
     }
 
+    public static void Pulse(object gate, bool all)
+    {
+        if (all)
+        {
+            Monitor.PulseAll(gate);
+        }
+        else
+        {
+            Monitor.Pulse(gate);
+        }
+    }
+
     private static void DiscardInterrupt()
     {
         try
@@ -81,7 +93,9 @@ internal static class RuntimeMonitor
         private bool _closed;
         private bool _interrupted;
 
-        public void Interrupt()
+        public static void Interrupt(object? canceller) => ((Canceller)canceller!).Interrupt();
+
+        private void Interrupt()
         {
             try { }
             finally

@@ -1,70 +1,33 @@
 namespace NormalizedSync.Platform;
 
-/// <summary>The process-wide settings, read once. A bad value is recorded and ignored.</summary>
-internal static class Settings
+/// <summary>The process-wide settings. A bad value is recorded and ignored.</summary>
+internal sealed unsafe class Settings
 {
-    // Declared first: the initializers below add to it.
-    private static readonly List<string> s_errors = [];
+    private const string SwitchValues = "true, false, 1, 0";
 
-    /// <summary>No native call: managed parking, an atomic exit and no precise timer.</summary>
-    public static readonly bool Portable = ReadSwitch("NORMALIZEDSYNC_PORTABLE", "NormalizedSync.Portable");
+    private static Settings? s_current;
 
-    public static readonly bool UseRuntimeMonitor = ReadMonitorSwitch();
+    private string[]? _errors;
+
+    private Settings()
+    {
+        Portable = Read("NORMALIZEDSYNC_PORTABLE", "NormalizedSync.Portable", SwitchValues) is "true" or "1";
+        UseRuntimeMonitor = Read("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "NormalizedSync.UseRuntimeMonitor", SwitchValues) is "true" or "1";
+        Policy = Read("NORMALIZEDSYNC_POLICY", "NormalizedSync.Policy", "Balanced, LowLatency, NoSpin");
+    }
+
+    /// <summary>The first reading that succeeds counts. Reading can run a loader's handler, which may take a lock and so read them too.</summary>
+    public static Settings Current => s_current ?? Atomic.Publish(ref s_current, new Settings());
+
+    /// <summary>No native call: managed parking and no precise timer.</summary>
+    public bool Portable { get; }
+
+    public bool UseRuntimeMonitor { get; }
 
     /// <summary>"Balanced", "LowLatency", "NoSpin" or null.</summary>
-    public static readonly string? Policy =
-        ReadChoice("NORMALIZEDSYNC_POLICY", "NormalizedSync.Policy", "Balanced", "LowLatency", "NoSpin");
+    public string? Policy { get; }
 
-    public static IReadOnlyList<string> Errors => s_errors.AsReadOnly();
-
-    private static bool ReadMonitorSwitch()
-    {
-        bool isOn = ReadSwitch("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "NormalizedSync.UseRuntimeMonitor");
-        if (isOn)
-        {
-            // Until now the switch read as off on this thread, where a handler for loading assemblies may have taken a lock.
-            // With the id that it got, the thread would go on using our lock while all others use the runtime's monitor.
-            CurrentThread.ForgetId();
-        }
-
-        return isOn;
-    }
-
-    private static bool ReadSwitch(string variable, string key) =>
-        ReadChoice(variable, key, "true", "false", "1", "0") is "true" or "1";
-
-    private static string? ReadChoice(string variable, string key, params string[] choices)
-    {
-        try
-        {
-            return Match(variable, Environment.GetEnvironmentVariable(variable), choices)
-                ?? Match(key, Interrupts.Defer(key, ReadAppContext), choices);
-        }
-        catch (System.Security.SecurityException e)
-        {
-            s_errors.Add($"{variable} could not be read and is ignored: {e.Message}");
-            return null;
-        }
-    }
-
-    private static string? Match(string source, string? value, string[] choices)
-    {
-        if (string.IsNullOrWhiteSpace(value))
-        {
-            return null;
-        }
-
-        foreach (string choice in choices)
-        {
-            if (choice.Equals(value!.Trim(), StringComparison.OrdinalIgnoreCase))
-            {
-                return choice;
-            }
-        }
-
-        s_errors.Add($"{source} is '{value}', which is ignored. Use one of: {string.Join(", ", choices)}.");
-        return null;
-    }
+    public IReadOnlyList<string> Errors => Array.AsReadOnly(_errors ?? []);
 
     private static string? ReadAppContext(string key)
     {
@@ -78,5 +41,29 @@ internal static class Settings
 #else
         return AppContext.GetData(key)?.ToString();
 #endif
+    }
+
+    private string? Read(string variable, string key, string choices)
+    {
+        try
+        {
+            return (Environment.GetEnvironmentVariable(variable) is { } first ? Match(variable, first, choices) : null)
+                ?? (Interrupts.Defer(key, &ReadAppContext) is { } second ? Match(key, second, choices) : null);
+        }
+        catch (System.Security.SecurityException e)
+        {
+            return Reject(variable + " could not be read and is ignored: " + e.Message);
+        }
+    }
+
+    private string? Match(string source, string value, string choices) => string.IsNullOrWhiteSpace(value)
+        ? null
+        : Array.Find(choices.Split([", "], StringSplitOptions.None), choice => choice.Equals(value.Trim(), StringComparison.OrdinalIgnoreCase))
+            ?? Reject($"{source} is '{value}', which is ignored. Use one of: {choices}.");
+
+    private string? Reject(string error)
+    {
+        _errors = [.. _errors ?? [], error];
+        return null;
     }
 }

@@ -43,7 +43,7 @@ public sealed class ContentionWatch : IDisposable
         try
         {
             BackgroundThread.Start("NormalizedSync watch", watch.Run);
-            Probe.Attach(watch._totals);
+            Recorder.Attach(watch._totals);
             return watch;
         }
         catch
@@ -53,23 +53,29 @@ public sealed class ContentionWatch : IDisposable
         }
     }
 
-    /// <summary>Lists the current waits, without stopping any thread. Tasks and <c>SpinUntil</c> calls show only if they began under a watch.</summary>
+    /// <summary>Lists the current waits, without stopping any thread. <c>SpinUntil</c> calls show only if they began under a watch.</summary>
     /// <returns>One report for each primitive with waiters, the longest wait first.</returns>
     public static IReadOnlyList<ContentionReport> Snapshot() =>
-        WaitGraph.Read().Select(finding => finding.Report).OrderByDescending(report => report.WaitTime).ToArray();
+        WaitGraph.Read().Select(ReportOf).OrderByDescending(WaitTimeOf).ToArray();
 
     /// <summary>Lists the waits that have finished under this watch. It also works after <see cref="Dispose"/>.</summary>
     /// <returns>One total for each primitive and condition, the largest first.</returns>
-    public IReadOnlyList<WaitTotal> GetTotals() => _totals.Read().OrderByDescending(total => total.TotalWait).ToArray();
+    public IReadOnlyList<WaitTotal> GetTotals() => _totals.Read().OrderByDescending(WaitTimeOf).ToArray();
 
     /// <summary>Stops the watch. It does not wait for the callback, which may need a lock that the caller holds.</summary>
     /// <remarks>So one last callback may still be running, or may even begin, after this method has returned.</remarks>
     public void Dispose()
     {
         _disposed = true;
-        Probe.Detach(_totals);
+        Recorder.Detach(_totals);
         _stop.Set();
     }
+
+    private static ContentionReport ReportOf(WaitGraph.Finding finding) => finding.Report;
+
+    private static TimeSpan WaitTimeOf(ContentionReport report) => report.WaitTime;
+
+    private static TimeSpan WaitTimeOf(WaitTotal total) => total.TotalWait;
 
     private void Run()
     {
@@ -78,7 +84,7 @@ public sealed class ContentionWatch : IDisposable
             try
             {
                 // Asleep first: a scan that keeps failing must not become a busy loop.
-                _stop.Wait(Nanoseconds.ToMillisecondsRoundedUp(_detector.TakeRest()));
+                _stop.Wait(Nanoseconds.ToMillisecondsRoundedUp(_detector.TakeRest()), tellThreadPool: false);
                 if (!_disposed)
                 {
                     _detector.Scan().ForEach(Report);

@@ -5,14 +5,14 @@ using NormalizedSync.Platform;
 namespace NormalizedSync.Diagnostics;
 
 // Compiled for .NET 8 and later only: elsewhere, meters would need a package.
-internal static partial class Relay
+internal static partial class Dispatcher
 {
     static partial void AddMeter(List<IWaitSink> sinks)
     {
         var meter = new Meter("NormalizedSync");
 
         // The runtime keeps every meter and its listeners until the meter is disposed.
-        if (AssemblyLoadContext.GetLoadContext(typeof(Relay).Assembly) is { IsCollectible: true } context)
+        if (AssemblyLoadContext.GetLoadContext(typeof(Dispatcher).Assembly) is { IsCollectible: true } context)
         {
             context.Unloading += _ => meter.Dispose();
         }
@@ -23,12 +23,14 @@ internal static partial class Relay
     /// <summary>The instruments. A primitive's name is no attribute, because a program may have any number of them.</summary>
     private sealed class MeterSink(Meter meter) : IWaitSink
     {
-        private static readonly KeyValuePair<string, object?> s_won = new("normalizedsync.spin.outcome", "won");
-        private static readonly KeyValuePair<string, object?> s_lost = new(s_won.Key, "lost");
+        private const string SpinOutcome = "normalizedsync.spin.outcome";
+
+        private readonly KeyValuePair<string, object?> _won = new(SpinOutcome, "won");
+        private readonly KeyValuePair<string, object?> _lost = new(SpinOutcome, "lost");
 
         // In the order of WaitKind.
-        private static readonly KeyValuePair<string, object?>[] s_kinds =
-            Array.ConvertAll(["lock", "semaphore", "event", "spin_until", "spin_lock"], kind => new KeyValuePair<string, object?>("normalizedsync.wait.kind", kind));
+        private readonly KeyValuePair<string, object?>[] _kinds =
+            Array.ConvertAll(["lock", "semaphore", "event", "spin_until", "spin_lock"], Tag);
 
         private readonly Counter<long> _contentions = meter.CreateCounter<long>("normalizedsync.contentions", "{contention}", "Calls that had to wait.");
         private readonly Counter<long> _spins = meter.CreateCounter<long>("normalizedsync.spins", "{spin}", "Waits that spun, by whether that was enough.");
@@ -44,17 +46,17 @@ internal static partial class Relay
             {
                 if (batch.Counts[kind] is { Contentions: > 0 } counts)
                 {
-                    _contentions.Add(counts.Contentions, s_kinds[kind]);
-                    _spins.Add(counts.SpinsWon, s_kinds[kind], s_won);
-                    _spins.Add(counts.SpinsLost, s_kinds[kind], s_lost);
-                    _parks.Add(counts.Parks, s_kinds[kind]);
-                    _handOffs.Add(counts.HandOffs, s_kinds[kind]);
+                    _contentions.Add(counts.Contentions, _kinds[kind]);
+                    _spins.Add(counts.SpinsWon, _kinds[kind], _won);
+                    _spins.Add(counts.SpinsLost, _kinds[kind], _lost);
+                    _parks.Add(counts.Parks, _kinds[kind]);
+                    _handOffs.Add(counts.HandOffs, _kinds[kind]);
                 }
             }
 
             foreach (FinishedWait wait in batch.Waits)
             {
-                _duration.Record((double)wait.Duration / Nanoseconds.PerSecond, s_kinds[(int)wait.Subject.Kind]);
+                _duration.Record((double)wait.Outcome.Duration / Nanoseconds.PerSecond, _kinds[(int)wait.Subject.Kind]);
             }
         }
 
@@ -65,5 +67,7 @@ internal static partial class Relay
         public void Abandon()
         {
         }
+
+        private static KeyValuePair<string, object?> Tag(string kind) => new("normalizedsync.wait.kind", kind);
     }
 }

@@ -6,7 +6,7 @@ namespace NormalizedSync.Simulation;
 /// The real threads that carry the simulated ones. Only one runs at a time, so on Linux they share a processor: a change
 /// of thread then needs no other core to wake.
 /// </summary>
-internal static unsafe class Crew
+internal static unsafe class Carriers
 {
     private const int NormalPolicy = 0;
 

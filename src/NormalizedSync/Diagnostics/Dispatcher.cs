@@ -11,7 +11,7 @@ namespace NormalizedSync.Diagnostics;
 /// under. Nor can it create the source and the meter, which takes many milliseconds and the runtime's locks. So the first
 /// contended wait of the process starts the thread once for that, and tools can attach from then on.
 /// </remarks>
-internal static partial class Relay
+internal static partial class Dispatcher
 {
     private const int Unpublished = 0;
     private const int Publishing = 1;
@@ -20,6 +20,7 @@ internal static partial class Relay
     private const int Failed = 4;
 
     private static int s_state;
+    private static long s_retryAt;
 
     // Both are set before the state first leaves Publishing.
     private static IWaitSink[]? s_sinks;
@@ -27,21 +28,22 @@ internal static partial class Relay
 
     public static bool IsDelivering => Atomic.Read(ref s_state) == Delivering;
 
-    /// <summary>Starts the thread if there is work for it. False if it is certain that nobody listens. Never throws.</summary>
+    /// <summary>Starts the thread if there is work for it. True if there may be listeners. Never throws.</summary>
     public static bool RunIfNeeded()
     {
         int state = Atomic.Read(ref s_state);
-        if (state == Failed || (state == Idle && !HasListeners()))
+        if ((state == Failed && Clock.Now < Atomic.Read(ref s_retryAt)) || (state == Idle && !HasListeners()))
         {
             return false;
         }
 
-        if (state is Unpublished or Idle)
+        if (state is Unpublished or Idle or Failed)
         {
             Start(state);
         }
 
-        return true;
+        // Waits that end before the source and the meter exist cannot reach them.
+        return state is Idle or Delivering;
     }
 
     public static void Post(in FinishedWait wait)
@@ -78,7 +80,7 @@ internal static partial class Relay
             {
                 if (Atomic.CompareExchange(ref s_state, from == Idle ? Delivering : Publishing, from) == from)
                 {
-                    BackgroundThread.Start("NormalizedSync relay", Run);
+                    BackgroundThread.Start("NormalizedSync dispatcher", Run);
                 }
             }
             catch (ThreadInterruptedException)
@@ -88,8 +90,7 @@ internal static partial class Relay
             }
             catch (Exception)
             {
-                // No thread is to be had. Trying again at every wait would make a bad state worse.
-                Atomic.Write(ref s_state, Failed);
+                Fail();
             }
         }
     }
@@ -109,27 +110,41 @@ internal static partial class Relay
         catch (Exception)
         {
             // There was no memory to publish with, or the thread is being aborted.
-            Atomic.Write(ref s_state, Failed);
-            foreach (IWaitSink sink in s_sinks ?? [])
+            for (int i = 0; i < s_sinks?.Length; i++)
             {
                 try
                 {
-                    sink.Abandon();
+                    s_sinks[i].Abandon();
                 }
                 catch (Exception)
                 {
                     // A watch stops even if its Dispose runs out of memory.
                 }
             }
+
+            Fail();
         }
+    }
+
+    /// <summary>No thread or no memory was to be had. Trying again at every wait would make a bad state worse.</summary>
+    private static void Fail()
+    {
+        Atomic.Write(ref s_retryAt, Clock.Now + Limits.DispatcherRetryInterval);
+        Atomic.Write(ref s_state, Failed);
     }
 
     private static void Publish()
     {
-        s_stripes = [.. Enumerable.Range(0, Limits.Stripes).Select(static _ => new Stripe())];
+        var stripes = new Stripe[Limits.Stripes];
+        for (int i = 0; i < stripes.Length; i++)
+        {
+            stripes[i] = new Stripe();
+        }
+
+        s_stripes = stripes;
         var sinks = new List<IWaitSink>();
-        Shielded(sinks, static list => list.Add(new SyncEventSource()));
-        Shielded(sinks, static list => AddMeter(list));
+        Shielded(() => sinks.Add(new SyncEventSource()));
+        Shielded(() => AddMeter(sinks));
         s_sinks = [.. sinks];
     }
 
@@ -141,8 +156,8 @@ internal static partial class Relay
             while (HasListeners())
             {
                 Atomic.Write(ref s_state, Delivering);
-                Probe.EndQuiet();
-                DeliverAfter(Limits.RelayIntervalMilliseconds, ref spare);
+                Recorder.CheckAtNextWait();
+                DeliverAfter(Limits.DispatcherIntervalMilliseconds, ref spare);
             }
 
             DeliverAfter(0, ref spare);
@@ -164,16 +179,17 @@ internal static partial class Relay
                 spare?.Clear();
                 if (stripe.Exchange(ref spare))
                 {
+                    WaitBatch batch = spare!;
                     foreach (IWaitSink sink in s_sinks!)
                     {
-                        Shielded(spare!, sink.Deliver);
+                        Shielded(() => sink.Deliver(batch));
                     }
                 }
             }
 
             foreach (IWaitSink sink in s_sinks!)
             {
-                Shielded(sink, static self => self.Tick());
+                Shielded(sink.Tick);
             }
         }
         catch (Exception)
@@ -197,13 +213,13 @@ internal static partial class Relay
         }
     }
 
-    private static void Shielded<T>(T argument, Action<T> call)
+    private static void Shielded(Action call)
     {
         try
         {
-            call(argument);
+            call();
         }
-        catch (Exception)
+        catch (Exception e) when (e is not OutOfMemoryException)
         {
             // A listener threw, or the runtime lacks tracing. Neither may affect the other sink.
         }
@@ -217,14 +233,13 @@ internal static partial class Relay
 
         public void Add(in FinishedWait wait)
         {
-            _guard.Enter();
-            try
+            // Made outside the guard. If the dispatcher swaps in null meanwhile, the next round makes another.
+            for (bool added = false; !added;)
             {
-                (_batch ??= new WaitBatch()).Add(wait);
-                _hasWaits = true;
-            }
-            finally
-            {
+                WaitBatch? fresh = Atomic.Read(ref _batch) is null ? new WaitBatch() : null;
+                _guard.Enter();
+                (_batch ??= fresh)?.Add(wait);
+                _hasWaits = added = _batch is not null;
                 _guard.Exit();
             }
         }

@@ -1,12 +1,13 @@
 using NormalizedSync.Diagnostics;
 using NormalizedSync.Platform;
+using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
 /// <summary>A thread, as a <see cref="ContentionReport"/> found it.</summary>
 public sealed class ReportedThread
 {
-    internal ReportedThread(long id, string? name, WaitSubject? awaited, long waited)
+    internal ReportedThread(nint id, string? name, WaitSubject? awaited, long waited)
     {
         ManagedThreadId = ThreadRecord.ManagedThreadIdOf(id);
         Name = name;

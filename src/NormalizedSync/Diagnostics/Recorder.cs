@@ -1,0 +1,92 @@
+using System.Runtime.CompilerServices;
+using NormalizedSync.Platform;
+using NormalizedSync.Waiting;
+
+namespace NormalizedSync.Diagnostics;
+
+/// <summary>
+/// The engine's observer. The end of a wait only adds to the library's own tables: the thread holds what it waited for by
+/// then, so it must neither call a listener nor throw.
+/// </summary>
+internal sealed class Recorder : IWaitObserver
+{
+    private static Recorder? s_instance;
+
+    // Until this time nobody listens. It is a time and not a flag because a meter cannot tell us of a new listener.
+    private static long s_nextCheck;
+
+    // One table for each running watch, or null. The array is replaced, never changed.
+    private static TotalsTable[]? s_tables;
+
+    public static Recorder Instance => s_instance ??= new Recorder();
+
+    public static void Attach(TotalsTable table)
+    {
+        ReplaceTables(tables => [.. tables, table]);
+        CheckAtNextWait();
+    }
+
+    public static void Detach(TotalsTable table) => ReplaceTables(tables => Array.FindAll(tables, other => other != table));
+
+    /// <summary>Makes the next wait check for listeners.</summary>
+    public static void CheckAtNextWait() => Atomic.Exchange(ref s_nextCheck, 0);
+
+    /// <summary>While nobody listens, a thread pays one comparison. A task asks the listeners, which is cheaper than reading the clock.</summary>
+    public bool IsListening(long now) =>
+        BackgroundThread.IsAvailable && (now == Waiter.Untimed ? AnyoneListens() : now >= Atomic.Read(ref s_nextCheck) && CheckForListeners(now));
+
+    public void WaitEnded(IWaitable? target, Delegate? condition, in WaitOutcome outcome)
+    {
+        try { }
+        finally
+        {
+            try
+            {
+                WaitSubject subject = target is null ? WaitSubject.Of(condition) : WaitSubject.Of(target);
+                var wait = new FinishedWait(subject, outcome.IsTask ? 0 : Environment.CurrentManagedThreadId, outcome);
+                TotalsTable[]? tables = Atomic.Read(ref s_tables);
+                for (int i = 0; i < tables?.Length; i++)
+                {
+                    tables[i].Add(wait);
+                }
+
+                Dispatcher.Post(wait);
+            }
+            catch (OutOfMemoryException)
+            {
+                // Better to lose the record than the lock or permit.
+            }
+        }
+    }
+
+    private static bool AnyoneListens() => Dispatcher.RunIfNeeded() || Atomic.Read(ref s_tables) is not null;
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static bool CheckForListeners(long now)
+    {
+        if (AnyoneListens())
+        {
+            return true;
+        }
+
+        // Pairs with the exchange in CheckAtNextWait: either that comes later, or the second check sees the new listener.
+        Atomic.Exchange(ref s_nextCheck, now + Limits.ListenerCheckInterval);
+        if (AnyoneListens())
+        {
+            CheckAtNextWait();
+        }
+
+        return false;
+    }
+
+    private static void ReplaceTables(Func<TotalsTable[], TotalsTable[]> change)
+    {
+        TotalsTable[]? before, after;
+        do
+        {
+            before = Atomic.Read(ref s_tables);
+            after = change(before ?? []);
+        }
+        while (Atomic.CompareExchange(ref s_tables, after.Length == 0 ? null : after, before) != before);
+    }
+}

@@ -1,0 +1,203 @@
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+using NormalizedSync.Diagnostics;
+using NormalizedSync.Platform;
+using NormalizedSync.Waiting;
+
+namespace NormalizedSync;
+
+// The lock's algorithm. Its state word is the owner's thread id, which is even, and the queue's Guarded bit:
+//
+//   owner  Guarded
+//   0      0        free: an entry is one compare-exchange
+//   id     0        held, and nobody needs a wake-up: an exit is one compare-exchange
+//   id     1        held, and the exit must go through the queue
+//   0      1        free, but the queue decides who may enter: it is reserved, or the queue is busy with it
+//
+// Both compare-exchanges are full fences, and the queue's are too. Only a thread itself ever puts its id into the word.
+[DebuggerDisplay("{DebuggerDisplay,nq}")]
+public sealed partial class NormalizedLock : IWaitable
+{
+    private nint _state;
+    private WaitQueue? _queue;
+
+    // The entries beyond the first. Only the owner changes it.
+    private int _recursion;
+
+    WaitKind IWaitable.Kind => WaitKind.Lock;
+
+    nint IWaitable.Owner => Owner;
+
+    ref nint IWaitable.State => ref _state;
+
+    WaitQueue IWaitable.Queue => Queue;
+
+    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
+
+    private nint Owner => Atomic.Read(ref _state) & ~WaitQueue.Guarded;
+
+    private bool IsOwner => Owner == CurrentThread.IdOrNone;
+
+    private string DebuggerDisplay => DebuggerText.Of(
+        this, Settings.Current.UseRuntimeMonitor ? "on the runtime's monitor" : Owner == 0 ? "free" : $"{DebuggerText.Holder(Owner)}, depth {_recursion + 1L}");
+
+    /// <summary>The way in. <paramref name="taken"/> is false on the way in, and exact afterwards even if the thread is aborted.</summary>
+    /// <remarks>It becomes part of every <c>lock</c> statement, so it reads no setting.</remarks>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    internal void Acquire(long timeout, ref bool taken, CancellationToken token = default)
+    {
+        nint me = CurrentThread.IdOrNone;
+        if (me != CurrentThread.None && Atomic.ReplaceZero(ref _state, me, ref taken))
+        {
+            return;
+        }
+
+        if (Runtime.AbortsThreads)
+        {
+            ReenterOrWait(timeout, ref taken, token);
+        }
+        else
+        {
+            // Through a copy and a constant, so that the JIT can drop the flag of a lock statement and its test.
+            bool entered = false;
+            ReenterOrWait(timeout, ref entered, token);
+            taken = timeout == Nanoseconds.Infinite || entered;
+        }
+    }
+
+    // The JIT copies a finally block into the normal path only if it has at most 15 statements after inlining. Then a lock
+    // statement looks up the thread's id once instead of twice, which saves a third of its cost. CodeGenerationTests checks it.
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    internal static void Exit(NormalizedLock gate)
+    {
+        nint me = CurrentThread.IdOrNone;
+        if (gate._recursion != 0 || (nint)Interlocked.CompareExchange(ref gate._state, default(nint), me) != me)
+        {
+            gate.ExitSlowly();
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private void ReenterOrWait(long timeout, ref bool taken, CancellationToken token)
+    {
+        bool isFirstCall = CurrentThread.IdOrNone == CurrentThread.None;
+        if (isFirstCall && Settings.Current.UseRuntimeMonitor)
+        {
+            RuntimeMonitor.Enter(this, timeout, ref taken, token);
+            return;
+        }
+
+        nint me = ThreadRecord.CurrentId;
+        if (Owner == me)
+        {
+            Reenter(ref taken);
+            return;
+        }
+
+        if (isFirstCall || timeout == 0)
+        {
+            WaitQueue.TryTake(this, WaitMode.Exclusive, me, ref taken);
+        }
+
+        if (!taken && timeout != 0)
+        {
+            new BlockingWait(Queue, WaitMode.Exclusive, SpinTime, timeout, token).Take(ref taken);
+        }
+    }
+
+    private void Reenter(ref bool taken)
+    {
+        if (_recursion == int.MaxValue)
+        {
+            throw new LockRecursionException("The lock was entered too many times. Each entry needs an exit.");
+        }
+
+        try { }
+        finally
+        {
+            _recursion++;
+            taken = true;
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private void ExitSlowly()
+    {
+        if (UsesRuntimeMonitor())
+        {
+            Monitor.Exit(this);
+        }
+        else if (_recursion != 0)
+        {
+            _recursion--;
+        }
+        else
+        {
+            WaitQueue.Update(this, 0);
+        }
+    }
+
+    private bool AwaitPulse(long timeout, CancellationToken token)
+    {
+        bool usesRuntimeMonitor = UsesRuntimeMonitor();
+        token.ThrowIfCancellationRequested();
+        if (usesRuntimeMonitor)
+        {
+            return RuntimeMonitor.Wait(this, timeout, token);
+        }
+
+        int recursion = _recursion;
+        try
+        {
+            _recursion = 0;
+            return new BlockingWait(Queue, WaitMode.Exclusive, SpinTime, timeout, token).AwaitPulse();
+        }
+        finally
+        {
+            _recursion = recursion;
+        }
+    }
+
+    private void Pulse(bool all)
+    {
+        if (UsesRuntimeMonitor())
+        {
+            RuntimeMonitor.Pulse(this, all);
+        }
+        else if (_queue is { HasPulseWaiters: true } queue)
+        {
+            queue.Pulse(all ? int.MaxValue : 1);
+        }
+    }
+
+    /// <summary>Tells in which of the two ways the calling thread holds the lock, and throws if it does not.</summary>
+    private bool UsesRuntimeMonitor()
+    {
+        if (IsOwner)
+        {
+            return false;
+        }
+
+        if (!IsHeldByCurrentThread)
+        {
+            Throw.NotOwner();
+        }
+
+        return true;
+    }
+
+    bool IWaitable.TryTake(ref nint state, WaitMode mode, nint thread)
+    {
+        bool isFree = state == 0;
+        state = isFree ? thread : state;
+        return isFree;
+    }
+
+    void IWaitable.Update(ref nint state, int argument)
+    {
+        Invariant.Check(state == CurrentThread.IdOrNone && _recursion == 0);
+        state = 0;
+    }
+
+    void IWaitable.GiveBack(WaitMode mode) => Exit(this);
+}

@@ -1,0 +1,107 @@
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+using NormalizedSync.Diagnostics;
+using NormalizedSync.Platform;
+using NormalizedSync.Waiting;
+
+namespace NormalizedSync;
+
+// The semaphore's algorithm. Its state word is the count of free permits, in the 31 bits above the queue's Guarded bit.
+[DebuggerDisplay("{DebuggerDisplay,nq}")]
+public partial class NormalizedSemaphoreSlim : IWaitable
+{
+    private const nint Permit = 2;
+
+    private static Task<bool>? s_taken;
+    private static Task<bool>? s_timedOut;
+
+    private nint _state;
+    private WaitQueue? _queue;
+    private int _disposed;
+
+    WaitKind IWaitable.Kind => WaitKind.Semaphore;
+
+    nint IWaitable.Owner => 0;
+
+    ref nint IWaitable.State => ref _state;
+
+    WaitQueue IWaitable.Queue => Queue;
+
+    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
+
+    private string DebuggerDisplay => DebuggerText.Of(
+        this, _maxCount == int.MaxValue ? $"{CurrentCount} free" : $"{CurrentCount} of {_maxCount} free", _disposed != 0, _queue?.Tasks ?? 0);
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private static int CountOf(nint state) => (int)(state >>> 1);
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private bool TryTakeFast()
+    {
+        nint state = Atomic.Read(ref _state);
+        return ((state & WaitQueue.Guarded) | _disposed) == 0 && state != 0 && Atomic.CompareExchange(ref _state, state - Permit, state) == state;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private bool TryReleaseFast(out int before)
+    {
+        nint state = Atomic.Read(ref _state);
+        before = CountOf(state);
+        return ((state & WaitQueue.Guarded) | _disposed) == 0 && before < _maxCount && Atomic.CompareExchange(ref _state, state + Permit, state) == state;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private bool Take(long timeout, CancellationToken token) => (!token.IsCancellationRequested && TryTakeFast()) || TakeSlowly(timeout, token);
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private bool TakeSlowly(long timeout, CancellationToken token)
+    {
+        Throw.IfDisposed(this, _disposed);
+        token.ThrowIfCancellationRequested();
+        bool taken = false;
+        WaitQueue.TryTake(this, WaitMode.Exclusive, 0, ref taken);
+        if (!taken && timeout != 0)
+        {
+            new BlockingWait(Queue, WaitMode.Exclusive, _policy.SpinNanoseconds, timeout, token).Take(ref taken);
+        }
+
+        return taken;
+    }
+
+    private Task<bool> TakeAsync(long timeout, CancellationToken token)
+    {
+        Throw.IfDisposed(this, _disposed);
+        if (token.IsCancellationRequested)
+        {
+            return Task.FromCanceled<bool>(token);
+        }
+
+        // Made first: a failure after the permit is taken would lose it.
+        Task<bool> success = s_taken ??= Task.FromResult(true);
+        bool taken = TryTakeFast();
+        if (!taken)
+        {
+            WaitQueue.TryTake(this, WaitMode.Exclusive, 0, ref taken);
+        }
+
+        return taken ? success : timeout == 0 ? s_timedOut ??= Task.FromResult(false) : AsyncWaiter.Wait(Queue, WaitMode.Exclusive, timeout, token);
+    }
+
+    private bool HasRoomFor(int permits, nint state) => permits <= _maxCount - CountOf(state);
+
+    bool IWaitable.TryTake(ref nint state, WaitMode mode, nint thread)
+    {
+        bool isFree = state != 0;
+        state -= isFree ? Permit : 0;
+        return isFree;
+    }
+
+    void IWaitable.Update(ref nint state, int argument)
+    {
+        state += HasRoomFor(argument, state) ? argument * Permit : 0;
+        Invariant.Check(CountOf(state) <= _maxCount);
+    }
+
+    // If releases have filled the count meanwhile, the maximum wins over this permit.
+    void IWaitable.GiveBack(WaitMode mode) => WaitQueue.Update(this, 1);
+}

@@ -1,0 +1,34 @@
+namespace NormalizedSync.Platform;
+
+internal static unsafe class Interrupts
+{
+    /// <summary>
+    /// Repeats a call that an interrupt breaks, at a sleep or at one of the runtime's own locks, and leaves the interrupt
+    /// pending. It takes a function pointer because a delegate would have to be allocated.
+    /// </summary>
+    public static TResult Defer<TState, TResult>(TState state, delegate*<TState, TResult> call)
+    {
+        bool interrupted = false;
+        try
+        {
+            while (true)
+            {
+                try
+                {
+                    return call(state);
+                }
+                catch (ThreadInterruptedException)
+                {
+                    interrupted = true;
+                }
+            }
+        }
+        finally
+        {
+            if (interrupted)
+            {
+                Scheduler.RestoreInterrupt();
+            }
+        }
+    }
+}
