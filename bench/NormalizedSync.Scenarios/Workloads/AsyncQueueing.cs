@@ -29,7 +29,7 @@ public static class AsyncQueueing
         double time = Clock.Time(() =>
         {
             Task run = RepeatAsync(gate, countPerTask);
-            Crew.Await(((IAsyncResult)run).AsyncWaitHandle);
+            ThreadGroup.Await(((IAsyncResult)run).AsyncWaitHandle);
             run.GetAwaiter().GetResult();
         });
 

@@ -25,7 +25,7 @@ internal static class Broadcast
         int runs = 0;
         double cpu = 0;
         double time = 0;
-        Crew.Run(waiters + 1, index =>
+        ThreadGroup.Run(waiters + 1, index =>
         {
             if (index == 0)
             {
@@ -42,13 +42,13 @@ internal static class Broadcast
 
         void Send()
         {
-            Crew.Await(allHaveRun);
+            ThreadGroup.Await(allHaveRun);
             double cpuBefore = CpuClock.Process;
             double start = Clock.Now;
             for (int i = 0; i < pulses; i++)
             {
                 gate.Hold(Pulse);
-                Crew.Await(allHaveRun);
+                ThreadGroup.Await(allHaveRun);
             }
 
             time = Clock.Now - start;

@@ -20,12 +20,12 @@ public static class Contended
         var shared = new Shared(duration);
         var workload = new Workload(shared, Arithmetic.StepsFor(work.Inside), Arithmetic.StepsFor(work.Outside), ClockMask(work));
         long[] entries = new long[threads];
-        Crew crew = Crew.Run(threads, index => entries[index] = gate.Run(workload).Entries, starting: shared.Start);
+        ThreadGroup group = ThreadGroup.Run(threads, index => entries[index] = gate.Run(workload).Entries, starting: shared.Start);
 
         MeasurementException.ThrowIfDifferent(entries.Sum(), shared.Entries.Value, "Two threads were inside at once. Protected count");
         return new Sample(
             (Metric.Time, shared.TimePerEntry),
-            (Metric.Cpu, crew.Cpu / entries.Sum()),
+            (Metric.Cpu, group.Cpu / entries.Sum()),
             (Metric.SmallestShare, entries.Min() / entries.Average()));
     }
 

@@ -51,7 +51,7 @@ public static class HeldLock
         (gate as MonitorGate)?.Inflate();
         using var held = new ManualResetEvent(false);
         bool waiting = false;
-        Crew.Run(
+        ThreadGroup.Run(
             () => gate.Hold(() =>
             {
                 held.Set();
@@ -64,7 +64,7 @@ public static class HeldLock
             }),
             () =>
             {
-                Crew.Await(held);
+                ThreadGroup.Await(held);
                 Volatile.Write(ref waiting, true);
                 wait();
             });

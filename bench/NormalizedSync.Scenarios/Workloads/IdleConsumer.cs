@@ -15,7 +15,7 @@ internal static class IdleConsumer
         double[] received = new double[items];
         double cpu = 0;
         semaphore.Wait();
-        Crew.Run(Produce, () => cpu = CpuClock.Time(Consume));
+        ThreadGroup.Run(Produce, () => cpu = CpuClock.Time(Consume));
 
         double[] lateness = [.. received.Zip(released, (end, start) => end - start)];
         MeasurementException.ThrowIfDifferent(0, lateness.Count(late => late < 0), "Items received before their release");

@@ -33,9 +33,9 @@ public sealed class LockFreeRing<TSpinner> : LockFreeRing
     {
         long[] balances = new long[threads];
         double end = 0;
-        Crew crew = Crew.Run(threads, index => balances[index] = AddAndTake(end), starting: () => end = Clock.Now + duration);
+        ThreadGroup group = ThreadGroup.Run(threads, index => balances[index] = AddAndTake(end), starting: () => end = Clock.Now + duration);
         MeasurementException.ThrowIfDifferent(0, balances.Sum(), "Items added less items taken");
-        return new Sample((Metric.Time, crew.Elapsed / _head.Value), (Metric.Cpu, crew.Cpu / _head.Value));
+        return new Sample((Metric.Time, group.Elapsed / _head.Value), (Metric.Cpu, group.Cpu / _head.Value));
     }
 
     private long AddAndTake(double end)

@@ -20,9 +20,9 @@ internal static class PingPong
         using var pong = new Isolated<Signal>(create);
         var turns = new PaddedLong[1];
         ping.Value.Raise();
-        Crew crew = Crew.Run(() => Play(ping.Value, pong.Value), () => Play(pong.Value, ping.Value));
+        ThreadGroup group = ThreadGroup.Run(() => Play(ping.Value, pong.Value), () => Play(pong.Value, ping.Value));
         MeasurementException.ThrowIfDifferent(2L * trips, turns[0].Value, "Turns");
-        return new Sample((Metric.Time, crew.Elapsed / (2 * trips)), (Metric.Cpu, crew.Cpu / (2 * trips)));
+        return new Sample((Metric.Time, group.Elapsed / (2 * trips)), (Metric.Cpu, group.Cpu / (2 * trips)));
 
         void Play(Signal own, Signal other)
         {

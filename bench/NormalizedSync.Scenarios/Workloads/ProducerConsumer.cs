@@ -23,9 +23,9 @@ internal static class ProducerConsumer
     {
         int sent = 0;
         int done = 0;
-        Crew crew = Crew.Run(Send, () => gate.Hold(Work));
+        ThreadGroup group = ThreadGroup.Run(Send, () => gate.Hold(Work));
         MeasurementException.ThrowIfDifferent(items, done, "Items done");
-        return new Sample((Metric.Time, crew.Elapsed / items));
+        return new Sample((Metric.Time, group.Elapsed / items));
 
         void Send()
         {

@@ -16,7 +16,7 @@ internal static class Starvation
     {
         var entries = new PaddedLong[1];
         var waits = new List<double>[Threads];
-        Crew.Run(Threads, index =>
+        ThreadGroup.Run(Threads, index =>
         {
             waits[index] = new List<double>((int)(duration / hold) + 2);
             gate.Run(new Retaking(entries, waits[index], hold, Clock.Now + duration));

@@ -26,7 +26,7 @@ public static class Uncontended
         });
 
         // A lock that was fast because it never let go fails here.
-        Crew.Run(() => gate.Hold(() => { }));
+        ThreadGroup.Run(() => gate.Hold(() => { }));
         return new Sample((Metric.Time, time / batches / BatchSize));
     }
 

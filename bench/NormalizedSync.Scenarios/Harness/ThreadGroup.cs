@@ -3,7 +3,7 @@ using System.Collections.Concurrent;
 namespace NormalizedSync.Scenarios;
 
 /// <summary>Threads that start together. They are kept between runs, so no run pays for a thread's start, first use or end.</summary>
-internal sealed class Crew
+internal sealed class ThreadGroup
 {
     // Far beyond any honest run: only a lost wake-up or a deadlock gets here.
     private static readonly TimeSpan Deadline = TimeSpan.FromMinutes(10);
@@ -23,7 +23,7 @@ internal sealed class Crew
     private double _startTime;
     private double _startCpu;
 
-    private Crew(int size, Action<int> body, Action? starting, EventWaitHandle finished) => (_size, _body, _starting, _finished) = (size, body, starting, finished);
+    private ThreadGroup(int size, Action<int> body, Action? starting, EventWaitHandle finished) => (_size, _body, _starting, _finished) = (size, body, starting, finished);
 
     /// <summary>Wall time from when all threads were ready until the last one returned.</summary>
     public double Elapsed { get; private set; }
@@ -31,28 +31,28 @@ internal sealed class Crew
     /// <summary>The process's CPU time over <see cref="Elapsed"/>.</summary>
     public double Cpu { get; private set; }
 
-    public static Crew Run(params Action[] bodies) => Run(bodies.Length, index => bodies[index]());
+    public static ThreadGroup Run(params Action[] bodies) => Run(bodies.Length, index => bodies[index]());
 
     /// <summary>Runs <paramref name="body"/> on each thread, and <paramref name="starting"/> once, just before they start.</summary>
-    public static Crew Run(int size, Action<int> body, Action? starting = null)
+    public static ThreadGroup Run(int size, Action<int> body, Action? starting = null)
     {
-        var crew = new Crew(size, body, starting, new ManualResetEvent(false));
+        var group = new ThreadGroup(size, body, starting, new ManualResetEvent(false));
         Member[] members = [.. Enumerable.Range(0, size).Select(_ => Idle.TryPop(out Member? idle) ? idle : new Member(new AutoResetEvent(false)))];
         for (int i = 0; i < size; i++)
         {
             int index = i;
-            members[i].Begin(() => crew.Work(index));
+            members[i].Begin(() => group.Work(index));
         }
 
-        Await(crew._finished);
-        if (crew._failure is { } failure)
+        Await(group._finished);
+        if (group._failure is { } failure)
         {
             // The other threads may be stuck behind the failed one, so they are never used again.
             throw new MeasurementException(failure.Message, failure);
         }
 
         Idle.PushRange(members);
-        return crew;
+        return group;
     }
 
     public static void Await(WaitHandle handle)
