@@ -2,7 +2,7 @@ using BenchmarkDotNet.Running;
 using NormalizedSync.Benchmarks;
 using NormalizedSync.Tool;
 
-if (PortableProcess.TryServe(args, AllPeers.Create))
+if (BusyProcesses.TryServe(args) || PortableProcess.TryServe(args, AllPeers.Create))
 {
     return 0;
 }
@@ -11,6 +11,17 @@ if (PortableProcess.TryServe(args, AllPeers.Create))
 if (args is ["targets", .. string[] options])
 {
     return Application.Run(["compare", "--markdown", .. options], AllPeers.Create);
+}
+
+// `noise` runs the programs with the runtime's build on both sides.
+if (args is ["noise", .. string[] rest])
+{
+    return Application.Run(["compare", "--markdown", .. rest.Contains("--scenario") ? rest : ["--scenario", "program-*", .. rest]], settings =>
+    {
+        Lineup lineup = AllPeers.Create(settings);
+        lineup.Builds[0] = lineup.Builds[1] with { Name = "Runtime again", Role = Role.Ours };
+        return lineup;
+    });
 }
 
 return BenchmarkSwitcher.FromAssembly(typeof(AllPeers).Assembly).Run(args)

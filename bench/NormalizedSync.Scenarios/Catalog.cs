@@ -24,6 +24,9 @@ public sealed class CatalogEntry(string id, string title, Func<string, Lineup, S
     /// <summary>False where the cost of a pause cannot matter: nobody waits, or the wait is mostly sleep.</summary>
     public bool Spins { get; init; } = true;
 
+    /// <summary>Null unless the scenario is one of the programs.</summary>
+    public ProgramEntry? Program { get; init; }
+
     public Scenario Create(Lineup lineup, Settings settings) => create(id, lineup, settings);
 }
 
@@ -34,12 +37,14 @@ public static class Catalog
     [
         new("lock", "Uncontended lock: time to enter and leave",
             (id, lineup, settings) => Uncontended.Create(id, [.. lineup.Locks, .. lineup.Floors], settings)) { Spins = false },
-        new("lock-portable", "Uncontended lock on the portable path, with an atomic exit",
+        new("lock-portable", "Uncontended lock with NORMALIZEDSYNC_PORTABLE=1",
             (id, lineup, settings) => Uncontended.Create(id, lineup.Locks, settings) with { IsPortable = true }) { Spins = false },
         new("semaphore", "Uncontended semaphore: time to wait and release",
             (id, lineup, settings) => Uncontended.Create(id, [.. lineup.Semaphores.Select(Lineup.AsGate), .. lineup.Floors], settings)) { Spins = false },
         new("ordinary-object", "lock on an ordinary object in a routed project",
             (id, lineup, settings) => Uncontended.Create(id, lineup.OrdinaryObjects, settings)) { Spins = false },
+        .. Programs.ProgramList.All.Select(program =>
+            new CatalogEntry(program.Id, program.Title, (_, lineup, settings) => ProgramRuns.Create(program, lineup, settings)) { Program = program }),
         new("lock-grid", "Contended lock: per operation, by threads and work inside/outside",
             (id, lineup, settings) => Contended.Grid(id, lineup.Locks, settings)),
         new("semaphore-grid", "Contended semaphore: per operation, by threads and work inside/outside",

@@ -8,7 +8,7 @@ public static class Application
 {
     public static int Run(string[] args, Func<Settings, Lineup> lineup)
     {
-        if (PortableProcess.TryServe(args, lineup))
+        if (BusyProcesses.TryServe(args) || PortableProcess.TryServe(args, lineup))
         {
             return ExitCode.Fine;
         }

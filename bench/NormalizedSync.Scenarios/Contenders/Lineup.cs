@@ -3,14 +3,19 @@ namespace NormalizedSync.Scenarios;
 /// <summary>A named way to make a fresh primitive for each run.</summary>
 public sealed record Entrant<T>(string Name, Role Role, Func<T> Create);
 
+/// <summary>One compilation of the source in Programs/.</summary>
+public sealed record Build(Func<string, SmallProgram> Program);
+
 /// <summary>Who takes part in each kind of scenario. It starts with our types and those they replace; a program may add more.</summary>
 public sealed class Lineup
 {
     /// <param name="settings">Gives the model its core count.</param>
     /// <param name="ourLock">A <see cref="NormalizedLock"/> behind a routed <c>lock</c> statement, which this assembly cannot contain.</param>
     /// <param name="routedObject">An ordinary object behind a routed <c>lock</c> statement.</param>
-    public Lineup(Settings settings, Func<ConditionGate> ourLock, Func<Gate> routedObject)
+    /// <param name="ourBuild">The programs, compiled with our types and routing.</param>
+    public Lineup(Settings settings, Func<ConditionGate> ourLock, Func<Gate> routedObject, Build ourBuild)
     {
+        Builds = [new("NormalizedSync", Role.Ours, () => ourBuild), new("Runtime", Role.Peer, () => new Build(Programs.ProgramList.Create))];
         Monitors = [new("NormalizedLock", Role.Ours, ourLock), new("Monitor", Role.Peer, () => new MonitorGate())];
         Locks = [.. Monitors.Select(AsGate)];
 #if NET9_0_OR_GREATER
@@ -19,6 +24,8 @@ public sealed class Lineup
         OrdinaryObjects = [new("Routed Monitor", Role.Ours, routedObject), AsGate(Monitors[1])];
         Model = new(FormattableString.Invariant($"Old schedule (model, {settings.ModelCores} cores)"), Role.Model, () => new OldScheduleGate(settings.ModelCores));
     }
+
+    public List<Entrant<Build>> Builds { get; }
 
     public List<Entrant<Gate>> Locks { get; }
 

@@ -9,19 +9,36 @@ public static class Runner
     /// </summary>
     public static IReadOnlyList<Measurement> Measure(Scenario scenario, Settings settings, Action caseFinished, CancellationToken cancellation)
     {
-        if (scenario.IsPortable)
+        try
         {
-            return PortableProcess.Measure(scenario, settings, cancellation);
+            WarmUp(scenario, settings, cancellation);
+            return scenario.IsBusy
+                ? [.. BusyProcesses.Beside(Run).Select(measurement => measurement with { Case = measurement.Case + ", busy", Busy = true })]
+                : Run();
+        }
+        catch (MeasurementException failure) when (failure.IsFromChild)
+        {
+            // Ctrl-C may end a child a moment before our own handler runs.
+            if (cancellation.WaitHandle.WaitOne(TimeSpan.FromSeconds(1)))
+            {
+                return [];
+            }
+
+            throw;
         }
 
-        WarmUp(scenario, settings, cancellation);
+        IReadOnlyList<Measurement> Run() => scenario.IsPortable ? PortableProcess.Measure(scenario, settings) : RunRounds(scenario, settings, caseFinished, cancellation);
+    }
+
+    private static Measurement[] RunRounds(Scenario scenario, Settings settings, Action caseFinished, CancellationToken cancellation)
+    {
         foreach (Trial trial in scenario.Cases.TakeWhile(_ => scenario.IsRehearsed && !cancellation.IsCancellationRequested))
         {
             RunEachOnce(scenario, trial, first: 0);
         }
 
         List<Sample[]>[] rounds = [.. scenario.Cases.Select(_ => new List<Sample[]>())];
-        for (int round = 0; round < settings.Rounds; round++)
+        for (int round = 0; round < (settings.Rounds ?? scenario.Rounds); round++)
         {
             for (int i = 0; i < rounds.Length && !cancellation.IsCancellationRequested; i++)
             {
@@ -55,7 +72,10 @@ public static class Runner
             }
             catch (MeasurementException failure)
             {
-                throw new MeasurementException($"{trial.Contenders[index].Name} failed {scenario.Id} ({trial.Name}). {failure.Message}", failure);
+                throw new MeasurementException($"{trial.Contenders[index].Name} failed {scenario.Id} ({trial.Name}). {failure.Message}", failure)
+                {
+                    IsFromChild = failure.IsFromChild,
+                };
             }
         }
 
@@ -81,7 +101,7 @@ public static class Runner
     // Turning tiered compilation off would be unfair: the runtime's own types would stay on their precompiled code.
     private static void WarmUp(Scenario scenario, Settings settings, CancellationToken cancellation)
     {
-        if (scenario.WarmUp is not { } trial)
+        if (scenario.IsPortable || scenario.WarmUp is not { } trial)
         {
             return;
         }

@@ -12,6 +12,12 @@ public sealed record Scenario(string Id, IReadOnlyList<Trial> Cases)
     /// </summary>
     public int Slices { get; init; } = 1;
 
+    /// <summary>Unless the settings give another count.</summary>
+    public int Rounds { get; init; } = 5;
+
+    /// <summary>Whether the rounds run beside one busy process for each processor.</summary>
+    public bool IsBusy { get; init; }
+
     /// <summary>Whether one whole round runs unrecorded, for the paths that only many threads or a long run reach.</summary>
     public bool IsRehearsed { get; init; }
 

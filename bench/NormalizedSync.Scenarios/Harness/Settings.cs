@@ -3,7 +3,8 @@ namespace NormalizedSync.Scenarios;
 /// <summary>How much to measure. Every contender of a case gets the same.</summary>
 public sealed record Settings
 {
-    public int Rounds { get; init; } = 5;
+    /// <summary>Rounds in place of each scenario's own.</summary>
+    public int? Rounds { get; init; }
 
     /// <summary>Multiplies the duration or the repetitions of every run.</summary>
     public double Length { get; init; } = 1;

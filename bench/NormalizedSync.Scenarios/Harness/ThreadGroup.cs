@@ -6,7 +6,7 @@ namespace NormalizedSync.Scenarios;
 internal sealed class ThreadGroup
 {
     // Far beyond any honest run: only a lost wake-up or a deadlock gets here.
-    private static readonly TimeSpan Deadline = TimeSpan.FromMinutes(10);
+    public static readonly TimeSpan Deadline = TimeSpan.FromMinutes(10);
 
     private static readonly ConcurrentStack<Member> Idle = new();
 
@@ -33,8 +33,11 @@ internal sealed class ThreadGroup
 
     public static ThreadGroup Run(params Action[] bodies) => Run(bodies.Length, index => bodies[index]());
 
-    /// <summary>Runs <paramref name="body"/> on each thread, and <paramref name="starting"/> once, just before they start.</summary>
-    public static ThreadGroup Run(int size, Action<int> body, Action? starting = null)
+    /// <summary>
+    /// Runs <paramref name="body"/> on each thread, and <paramref name="starting"/> once, just before they start.
+    /// The caller runs <paramref name="meanwhile"/> before it waits for them.
+    /// </summary>
+    public static ThreadGroup Run(int size, Action<int> body, Action? starting = null, Action? meanwhile = null)
     {
         var group = new ThreadGroup(size, body, starting, new ManualResetEvent(false));
         Member[] members = [.. Enumerable.Range(0, size).Select(_ => Idle.TryPop(out Member? idle) ? idle : new Member(new AutoResetEvent(false)))];
@@ -44,6 +47,7 @@ internal sealed class ThreadGroup
             members[i].Begin(() => group.Work(index));
         }
 
+        meanwhile?.Invoke();
         Await(group._finished);
         if (group._failure is { } failure)
         {

@@ -29,6 +29,9 @@ public sealed record Measurement(string Scenario, string Case, string Metric, st
 
     /// <summary>The value that a lock which cost nothing would reach.</summary>
     public double? Floor { get; init; }
+
+    /// <summary>Whether it ran beside one busy process for each processor.</summary>
+    public bool Busy { get; init; }
 }
 
 /// <summary>One contender's value in each round. Equal indexes in two series of a measurement ran back to back.</summary>

@@ -12,6 +12,10 @@ public sealed record Metric(string Name, string Unit)
 
     public static Metric LongestWait { get; } = new("longest wait", "ns");
 
+    public static Metric Percentile999 { get; } = new("99.9th percentile", "ns");
+
+    public static Metric LongestOperation { get; } = new("longest operation", "ns");
+
     public static Metric Lateness { get; } = new("lateness", "ns");
 
     public static Metric Allocated { get; } = new("allocated", "bytes");

@@ -38,26 +38,27 @@ internal sealed class CompareCommand : Command
         double load = MachineLoad.Measure(machine);
         WarnIfBusy(load);
 
-        Func<double> steal = MachineLoad.WatchSteal();
+        Func<double?> watchSteal = MachineLoad.WatchSteal();
         var measurements = new List<Measurement>();
         MeasurementException? failure = null;
         try
         {
-            Measure([.. entries.Select(entry => entry.Create(lineup, settings))], settings, measurements, interrupt);
+            Measure([.. entries.Select(entry => entry.Create(lineup, settings) with { IsBusy = _settings.IsBusy(parsed) })], settings, measurements, interrupt);
         }
         catch (MeasurementException wrong)
         {
             failure = wrong;
         }
 
+        double? steal = watchSteal();
         bool complete = failure is null && !interrupt.IsCancellationRequested;
         if (complete && load < MachineLoad.Busy)
         {
-            load = Math.Max(steal(), MachineLoad.Measure(machine));
+            load = Math.Max(steal ?? 0, MachineLoad.Measure(machine));
             WarnIfBusy(load);
         }
 
-        Report report = Report.Create(machine, measurements) with { Complete = complete, Load = load, Length = settings.Length };
+        Report report = Report.Create(machine, measurements) with { Complete = complete, Load = load, Steal = steal, Length = settings.Length };
         Func<IReadOnlyList<Section>, string> render = parsed.GetValue(_markdown) ? Markdown.Render : _terminal.Render;
         outputs.Write(
             () => render(ReportDocument.ForTerminal(report)),
@@ -72,7 +73,7 @@ internal sealed class CompareCommand : Command
         using var progress = new ProgressDisplay(_terminal, scenarios.Length);
         foreach (Scenario scenario in scenarios.TakeWhile(_ => !interrupt.IsCancellationRequested))
         {
-            progress.Begin(scenario.Id, steps: scenario.Cases.Count * settings.Rounds);
+            progress.Begin(scenario.Id, steps: scenario.Cases.Count * (settings.Rounds ?? scenario.Rounds));
             measurements.AddRange(Runner.Measure(scenario, settings, progress.Step, interrupt));
         }
     }

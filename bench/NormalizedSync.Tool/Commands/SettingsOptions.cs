@@ -10,18 +10,19 @@ internal sealed class SettingsOptions
     private const double QuickLength = 0.3;
 
     private readonly Option<bool> _quick = new("--quick") { Description = "Shorter runs and fewer cases: under 30 s." };
+    private readonly Option<bool> _busy = new("--busy") { Description = "Measure beside one busy process for each processor. Without --scenario, only the programs run." };
     private readonly Option<string[]> _scenarios = List(
-        "--scenario", "NAME,...", "Run only these. * matches anything, as in *-grid. The scenarios: " + string.Join(", ", Catalog.All.Select(entry => entry.Id)));
+        "--scenario", "NAME,...", "Run only these. * matches anything, as in program-*. tuned and held-out are the two sets of programs. The scenarios: " + string.Join(", ", Catalog.All.Select(entry => entry.Id)));
 
     private readonly Option<string[]> _threads = List("--threads", "N,...", "Thread counts for the grids, sleep-loop and spin-once-queue. The grid's own: 2,4,16,64.");
     private readonly Option<string[]> _work = List(
         "--work", "IN/OUT,...", "Nanoseconds of work inside/outside the lock, for the grids and sleep-loop. The grid's own: 0/0,50/50,50/500,1000/1000.");
 
-    private readonly Option<string> _rounds = new("--rounds") { HelpName = "N", Description = "Rounds for each case. Default: 5, the fewest that give a verdict." };
+    private readonly Option<string> _rounds = new("--rounds") { HelpName = "N", Description = "Rounds for each case. Default: 9 for the programs, otherwise 5, the fewest that give a verdict." };
     private readonly Option<string> _length = new("--length") { HelpName = "FACTOR", Description = "Make every run this many times as long. Default: 1." };
     private readonly Option<string> _modelCores = new("--model-cores") { HelpName = "N", Description = "The cores that the model of the old spin schedule assumes. Default: 24." };
 
-    public IEnumerable<Option> All => [_quick, _scenarios, _threads, _work, _rounds, _length, _modelCores];
+    public IEnumerable<Option> All => [_quick, _busy, _scenarios, _threads, _work, _rounds, _length, _modelCores];
 
     public Settings Read(ParseResult parsed)
     {
@@ -31,15 +32,17 @@ internal sealed class SettingsOptions
         {
             Threads = Items(parsed, _threads)?.Select(text => Whole(_threads, text, 1, 1024)).Distinct().OrderBy(count => count).ToArray(),
             Work = Items(parsed, _work)?.Select(WorkSize).Distinct().ToArray(),
-            Rounds = parsed.GetValue(_rounds) is { } rounds ? Whole(_rounds, rounds, 1, 200) : defaults.Rounds,
+            Rounds = parsed.GetValue(_rounds) is { } rounds ? Whole(_rounds, rounds, 1, 200) : null,
             Length = parsed.GetValue(_length) is { } length ? Factor(length) : defaults.Length,
             ModelCores = parsed.GetValue(_modelCores) is { } cores ? Whole(_modelCores, cores, 1, 1024) : defaults.ModelCores,
         };
     }
 
+    public bool IsBusy(ParseResult parsed) => parsed.GetValue(_busy);
+
     public IReadOnlyList<CatalogEntry> ReadScenarios(ParseResult parsed)
     {
-        if (Items(parsed, _scenarios) is not { } patterns)
+        if ((Items(parsed, _scenarios) ?? (IsBusy(parsed) ? ["program-*"] : null)) is not { } patterns)
         {
             return [.. Catalog.All.Where(entry => entry.Inclusion == Inclusion.Always || (entry.Inclusion == Inclusion.UnlessQuick && !parsed.GetValue(_quick)))];
         }
@@ -53,7 +56,8 @@ internal sealed class SettingsOptions
     }
 
     private static bool Matches(string pattern, CatalogEntry entry) =>
-        Regex.IsMatch(entry.Id, "^" + Regex.Escape(pattern).Replace(@"\*", ".*") + "$", RegexOptions.IgnoreCase | RegexOptions.CultureInvariant);
+        (entry.Program is { } program && pattern.Equals(program.IsHeldOut ? "held-out" : "tuned", StringComparison.OrdinalIgnoreCase))
+        || Regex.IsMatch(entry.Id, "^" + Regex.Escape(pattern).Replace(@"\*", ".*") + "$", RegexOptions.IgnoreCase | RegexOptions.CultureInvariant);
 
     // PowerShell hands "2,4" over as two arguments, so both forms are taken.
     private static Option<string[]> List(string name, string helpName, string description) =>

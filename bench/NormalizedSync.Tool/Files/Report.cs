@@ -19,6 +19,9 @@ internal sealed record Report(string Format, int Version, Machine Machine, [prop
     /// <summary>The share of the processors that other programs were using, from 0 to 1.</summary>
     public double Load { get; init; }
 
+    /// <summary>The share of the processors that a hypervisor gave to other guests during the run. Null where the OS does not say.</summary>
+    public double? Steal { get; init; }
+
     /// <summary>The factor on the duration of every run.</summary>
     public double Length { get; init; } = 1;
 

@@ -23,14 +23,14 @@ internal static class MachineLoad
         return load;
     }
 
-    /// <summary>Starts to watch for time that a hypervisor gives to other guests. The result gives its share so far: 0 off Linux.</summary>
-    public static Func<double> WatchSteal()
+    /// <summary>Starts to watch for time that a hypervisor gives to other guests. The result gives its share so far: null off Linux.</summary>
+    public static Func<double?> WatchSteal()
     {
         long[] before = CpuTicks();
         return () =>
         {
             long[] ticks = [.. CpuTicks().Zip(before, (now, earlier) => now - earlier)];
-            return ticks.Length == StealColumn + 1 && ticks.Sum() > 0 ? Math.Max(0, (double)ticks[StealColumn] / ticks.Sum()) : 0;
+            return ticks.Length == StealColumn + 1 && ticks.Sum() > 0 ? Math.Max(0, (double)ticks[StealColumn] / ticks.Sum()) : null;
         };
     }
 

@@ -11,7 +11,7 @@ internal static class ReportDocument
 
     /// <summary>The targets come last, where a terminal leaves them in sight.</summary>
     public static IReadOnlyList<Section> ForTerminal(Report report) =>
-        [MachineTable.Of(report.Machine), VerdictOf(report), .. ScenarioTables.Of(report), .. TargetTable.Of(report), .. Caveats(report)];
+        [MachineTable.Of(report.Machine), VerdictOf(report), .. ScenarioTables.Of(report), .. TargetTable.Of(report), .. ProgramTable.Of(report), .. Caveats(report)];
 
     public static IReadOnlyList<Section> ForBrowser(Report report) =>
     [

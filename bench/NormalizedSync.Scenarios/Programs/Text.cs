@@ -1,0 +1,12 @@
+namespace NormalizedSync.Scenarios.Programs;
+
+/// <summary>Made-up input for the programs.</summary>
+internal static class Text
+{
+    private static readonly string[] Words =
+        [.. Enumerable.Range(0, 200).Select(i => new string([.. Enumerable.Range(1, 3 + (i % 7)).Select(place => (char)('a' + (((i * place) + (i / 26)) % 26)))]))];
+
+    public static string Word(Random random) => Words[random.Next(Words.Length)];
+
+    public static string Sentence(Random random, int words) => string.Join(" ", Enumerable.Range(0, words).Select(_ => Word(random)));
+}
