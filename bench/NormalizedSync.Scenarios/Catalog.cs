@@ -1,25 +1,26 @@
+using NormalizedSync.Scenarios.Programs;
+using static NormalizedSync.Scenarios.Inclusion;
+
 namespace NormalizedSync.Scenarios;
 
 /// <summary>When a scenario runs without being named.</summary>
 public enum Inclusion
 {
     Always,
-
-    /// <summary>It cannot be shortened, or has no target.</summary>
     UnlessQuick,
 
-    /// <summary>It is no comparison with the runtime.</summary>
+    /// <summary>It answers a specialist's question, or repeats what another scenario shows.</summary>
     Never,
 }
 
 /// <summary>A scenario's name, what it measures, and how to set it up.</summary>
-public sealed class CatalogEntry(string id, string title, Func<string, Lineup, Settings, Scenario> create)
+public sealed class CatalogEntry(string id, string title, Inclusion inclusion, Func<string, Lineup, Settings, Scenario> create)
 {
     public string Id => id;
 
     public string Title => title;
 
-    public Inclusion Inclusion { get; init; }
+    public Inclusion Inclusion => inclusion;
 
     /// <summary>False where the cost of a pause cannot matter: nobody waits, or the wait is mostly sleep.</summary>
     public bool Spins { get; init; } = true;
@@ -30,54 +31,63 @@ public sealed class CatalogEntry(string id, string title, Func<string, Lineup, S
     public Scenario Create(Lineup lineup, Settings settings) => create(id, lineup, settings);
 }
 
-/// <summary>Every scenario, in the order of a run. The uncontended ones come first, while the JIT's profile has seen no contention.</summary>
+/// <summary>
+/// Every scenario, in the order of a run. The uncontended ones come first, while the JIT's profile has seen no contention.
+/// Low priorities come last, because a helper thread that the runtime starts from such a thread inherits its priority.
+/// </summary>
 public static class Catalog
 {
     public static IReadOnlyList<CatalogEntry> All { get; } =
     [
-        new("lock", "Uncontended lock: time to enter and leave",
+        new("lock", "Uncontended lock", Always,
             (id, lineup, settings) => Uncontended.Create(id, [.. lineup.Locks, .. lineup.Floors], settings)) { Spins = false },
-        new("lock-portable", "Uncontended lock with NORMALIZEDSYNC_PORTABLE=1",
+        new("lock-portable", "Uncontended lock, portable mode", Never,
             (id, lineup, settings) => Uncontended.Create(id, lineup.Locks, settings) with { IsPortable = true }) { Spins = false },
-        new("semaphore", "Uncontended semaphore: time to wait and release",
-            (id, lineup, settings) => Uncontended.Create(id, [.. lineup.Semaphores.Select(Lineup.AsGate), .. lineup.Floors], settings)) { Spins = false },
-        new("ordinary-object", "lock on an ordinary object in a routed project",
+        new("semaphore", "Uncontended semaphore", Always,
+            (id, lineup, settings) => Uncontended.Create(id, [.. Semaphores(lineup), .. lineup.Floors], settings)) { Spins = false },
+        new("ordinary-object", "Routed lock on a plain object", UnlessQuick,
             (id, lineup, settings) => Uncontended.Create(id, lineup.OrdinaryObjects, settings)) { Spins = false },
-        .. Programs.ProgramList.All.Select(program =>
-            new CatalogEntry(program.Id, program.Title, (_, lineup, settings) => ProgramRuns.Create(program, lineup, settings)) { Program = program }),
-        new("lock-grid", "Contended lock: per operation, by threads and work inside/outside",
-            (id, lineup, settings) => Contended.Grid(id, lineup.Locks, settings)),
-        new("semaphore-grid", "Contended semaphore: per operation, by threads and work inside/outside",
-            (id, lineup, settings) => Contended.Grid(id, [.. lineup.Semaphores.Select(Lineup.AsGate)], settings)),
-        new("lock-fairness", "Longest wait for a lock that is held 100 µs and retaken at once",
-            (id, lineup, settings) => Starvation.Create(id, lineup.Locks, settings, milliseconds: 400)),
-        new("semaphore-fairness", "Longest wait for a semaphore that is held 100 µs and retaken at once",
-            (id, lineup, settings) => Starvation.Create(id, [.. lineup.Semaphores.Select(Lineup.AsGate)], settings, milliseconds: 100)) { Inclusion = Inclusion.UnlessQuick },
-        new("idle-consumer", "A semaphore's consumer, fed once a millisecond: per item", IdleConsumer.Create),
-        new("wait-async", "WaitAsync(token) on one permit: per wait", AsyncQueueing.Create) { Spins = false },
-        new("spin-until-lateness", "SpinUntil: median lateness, by when the condition turns true", ConditionWaiting.Lateness) { Spins = false },
-        new("spin-until-cpu", "SpinUntil: CPU time of a long wait", ConditionWaiting.Cpu),
-        new("spin-until-mixed", "SpinUntil: CPU time of the long waits and lateness of the short ones, when a thread has both",
-            ConditionWaiting.Mixed) { Inclusion = Inclusion.UnlessQuick, Spins = false },
-        new("spin-until-calls", "SpinUntil: calls of the condition in a long wait",
-            (id, lineup, _) => ConditionWaiting.Calls(id, lineup)) { Inclusion = Inclusion.UnlessQuick, Spins = false },
-        new("pulse-all", "PulseAll: until every waiter has run", Broadcast.Create),
-        new("spin-once-queue", "SpinOnce in a contended lock-free queue: per item", LockFreeRing.Create) { Inclusion = Inclusion.UnlessQuick },
-        new("event-ping-pong", "Two threads wake each other through events: per turn", PingPong.Create) { Inclusion = Inclusion.UnlessQuick },
-        new("pause", "Published: the cost of a pause, over a million of them", (id, _, _) => Pauses(id)),
-        new("long-spin", "Published: how long a waiter spins on a held lock", (id, lineup, _) => HeldLock.LongSpin(id, lineup)),
-        new("late-wake", "Published: how late a waiter sees the release", HeldLock.LateWake),
-        new("producer-consumer", "Published: a worker holds the lock 10 ms per item: time per item", ProducerConsumer.Create),
-        new("herd", "Published: PulseAll, and the first to wake holds the lock 10 ms", Broadcast.Herd),
-        new("sleep-loop", "Published: a Sleep(0) lock against locks that look between pauses: per operation",
-            (id, lineup, settings) => Contended.SleepLoop(id, lineup.SpinLocks, settings)),
-        new("lock-watched", "The lock's grid with a ContentionWatch on, against none",
-            (id, lineup, settings) => Contended.Grid(id, WatchedGate.Pair(lineup.Locks), settings)) { Inclusion = Inclusion.Never, Spins = false },
-        new("semaphore-watched", "The semaphore's grid with a ContentionWatch on, against none",
-            (id, lineup, settings) => Contended.Grid(id, WatchedGate.Pair(lineup.Semaphores.Select(Lineup.AsGate)), settings)) { Inclusion = Inclusion.Never, Spins = false },
+        .. ProgramList.All.Select(program =>
+            new CatalogEntry(program.Id, program.Title, Always, (_, lineup, settings) => ProgramRuns.Create(program, lineup, settings)) { Program = program }),
+        new("lock-grid", "Contended lock, arithmetic", UnlessQuick, (id, lineup, settings) => Contended.Grid(id, lineup.Locks, settings)),
+        new("semaphore-grid", "Contended semaphore, arithmetic", Never, (id, lineup, settings) => Contended.Grid(id, Semaphores(lineup), settings)),
+        new("lock-fairness", "A lock retaken at once", UnlessQuick, (id, lineup, settings) => Starvation.Create(id, lineup.Locks, settings, milliseconds: 400)),
+        new("semaphore-fairness", "A semaphore retaken at once", Never, (id, lineup, settings) => Starvation.Create(id, Semaphores(lineup), settings, milliseconds: 100)),
+        new("idle-consumer", "A mostly idle consumer", UnlessQuick, IdleConsumer.Create),
+        new("wait-async", "WaitAsync on one permit", UnlessQuick, AsyncQueueing.Create) { Spins = false },
+        new("spin-until-lateness", "SpinUntil, equal waits", Never,
+            (id, lineup, settings) => ConditionWaiting.Lateness(id, lineup, settings, isMixed: false)) { Spins = false },
+        new("spin-until-cpu", "SpinUntil, equal long waits", Never, (id, lineup, settings) => ConditionWaiting.Cpu(id, lineup, settings, isMixed: false)),
+        new("spin-until-mixed", "SpinUntil, in the worst order", Never, ConditionWaiting.Mixed) { Spins = false },
+        new("spin-until-mixed-lateness", "SpinUntil, mixed waits", UnlessQuick,
+            (id, lineup, settings) => ConditionWaiting.Lateness(id, lineup, settings, isMixed: true)) { Spins = false },
+        new("spin-until-mixed-cpu", "SpinUntil, mixed long waits", Never, (id, lineup, settings) => ConditionWaiting.Cpu(id, lineup, settings, isMixed: true)),
+        new("spin-until-calls", "SpinUntil, a wait of 1 s", Never, (id, lineup, _) => ConditionWaiting.Calls(id, lineup)) { Spins = false },
+        new("pulse-all", "PulseAll to 48 threads", UnlessQuick, Broadcast.Create),
+        new("spin-once-queue", "SpinOnce in a lock-free queue", Never, LockFreeRing.Create),
+        new("event-ping-pong", "Two threads and two events", Never, PingPong.Create),
+        new("pause", "The cost of a pause", Never, (id, _, _) => Pauses(id)),
+        new("long-spin", "Spinning on a held lock", UnlessQuick, (id, lineup, _) => HeldLock.LongSpin(id, lineup)),
+        new("late-wake", "Seeing a lock's release", Never, HeldLock.LateWake),
+        new("producer-consumer", "A worker that holds 10 ms", Never, ProducerConsumer.Create),
+        new("herd", "PulseAll, then a hold of 10 ms", Never, Broadcast.Herd),
+        new("sleep-loop", "Spin locks and a Sleep(0) lock", Never, (id, lineup, settings) => Contended.SleepLoop(id, lineup.SpinLocks, settings)),
+        new("lock-watched", "Our lock, watched against not", Never,
+            (id, lineup, settings) => Contended.Grid(id, WatchedGate.Pair(lineup.Locks), settings)) { Spins = false },
+        new("semaphore-watched", "Our semaphore, watched against not", Never,
+            (id, lineup, settings) => Contended.Grid(id, WatchedGate.Pair(Semaphores(lineup)), settings)) { Spins = false },
+        new("cold-start", "A new process's first lock", Always, ColdStart.Create) { Spins = false },
+        new("pumping", "Threads that pump messages", UnlessQuick, PumpingThreads.Create),
+        new("low-priority", "Low-priority waiters", UnlessQuick,
+            (id, lineup, settings) => LowPriorityWaiters.Create(id, [.. lineup.Monitors.Select(Lineup.AsGate)], settings)),
+        new("low-priority-semaphore", "Low-priority waiters, semaphore", Never, (id, lineup, settings) => LowPriorityWaiters.Create(id, Semaphores(lineup), settings)),
     ];
 
+    public static IReadOnlyList<CatalogEntry> Programs { get; } = [.. All.Where(entry => entry.Program is not null)];
+
     public static CatalogEntry? Find(string id) => All.FirstOrDefault(entry => entry.Id == id);
+
+    private static Entrant<Gate>[] Semaphores(Lineup lineup) => [.. lineup.Semaphores.Select(Lineup.AsGate)];
 
     private static Scenario Pauses(string id)
     {

@@ -1,18 +1,14 @@
 using System.CommandLine;
 using System.Text;
+using NormalizedSync.Scenarios.Routed;
 
 namespace NormalizedSync.Tool;
 
-/// <summary>The command line. The benchmark project runs it too, with more contenders.</summary>
-public static class Application
+/// <summary>The command line. The benchmark project runs it too, with commands of its own.</summary>
+internal static class Application
 {
-    public static int Run(string[] args, Func<Settings, Lineup> lineup)
+    public static int Run(string[] args, Func<Terminal, CancellationToken, Command[]> commands)
     {
-        if (BusyProcesses.TryServe(args) || PortableProcess.TryServe(args, lineup))
-        {
-            return ExitCode.Fine;
-        }
-
         if (Path.DirectorySeparatorChar == '/')
         {
             Console.OutputEncoding = new UTF8Encoding(encoderShouldEmitUTF8Identifier: false);
@@ -26,17 +22,17 @@ public static class Application
             interrupt.Cancel();
         };
 
-        return Run(args, lineup, Terminal.OfThisProcess(), interrupt.Token);
+        Terminal terminal = Terminal.OfThisProcess();
+        return Run(args, commands(terminal, interrupt.Token), terminal);
     }
 
-    internal static int Run(string[] args, Func<Settings, Lineup> lineup, Terminal terminal, CancellationToken interrupt)
+    public static Command[] ToolCommands(Terminal terminal, CancellationToken interrupt) =>
+        [new CheckCommand(terminal), new CompareCommand(terminal, RoutedLineup.Create, interrupt), new DiffCommand(terminal)];
+
+    public static int Run(string[] args, Command[] commands, Terminal terminal)
     {
-        var root = new RootCommand("Says whether slow spinning affects this machine, and what NormalizedSync would gain on it.")
-        {
-            new CheckCommand(terminal),
-            new CompareCommand(terminal, lineup, interrupt),
-            new DiffCommand(terminal),
-        };
+        var root = new RootCommand("Says whether slow spinning affects this machine, and what NormalizedSync would gain on it.");
+        Array.ForEach(commands, root.Add);
 
         // A file may be named "@something": that is not a response file.
         ParseResult parsed = root.Parse(args.Length == 0 ? ["--help"] : args, new ParserConfiguration { ResponseFileTokenReplacer = null });

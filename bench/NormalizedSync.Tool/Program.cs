@@ -1,4 +1,4 @@
 using NormalizedSync.Scenarios.Routed;
 using NormalizedSync.Tool;
 
-return Application.Run(args, RoutedLineup.Create);
+return ChildCommands.TryServe(args, RoutedLineup.Create) ? ExitCode.Fine : Application.Run(args, Application.ToolCommands);

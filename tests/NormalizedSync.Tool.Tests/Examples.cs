@@ -9,6 +9,12 @@ internal static class Examples
 
     public static Machine Skylake { get; } = Haswell with { Cpu = "Skylake", PauseNanoseconds = 43, SpinWaitNanoseconds = 43, LockSpinNanoseconds = 246e6 };
 
+    public static string TunedProgram { get; } = Catalog.Programs.First(entry => !entry.Program!.IsHeldOut).Id;
+
+    public static string HeldOutProgram { get; } = Catalog.Programs.First(entry => entry.Program!.IsHeldOut).Id;
+
+    public static IEnumerable<string> Lines(Section section) => section.Table!.Rows.Select(row => string.Join("|", row.Select(cell => cell.Text)));
+
     public static Series Ours(params double[] samples) => new("Ours", Role.Ours, samples);
 
     public static Series Peer(string name, params double[] samples) => new(name, Role.Peer, samples);

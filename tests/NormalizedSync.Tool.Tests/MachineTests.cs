@@ -84,5 +84,5 @@ public class MachineTests : ToolFixture
 
     [Test]
     public void A_report_from_a_busy_machine_says_so() =>
-        Assert.That(Markdown.Render(ReportDocument.ForTerminal(ReportOf() with { Load = 0.5 })), Does.Contain("The machine is busy").And.Contain("50%"));
+        Assert.That(Markdown.Render([ReportDocument.Conditions(ReportOf() with { Load = 0.5 })]), Does.Contain("The machine is busy").And.Contain("50%"));
 }

@@ -34,7 +34,7 @@ public class ReportFileTests : ToolFixture
         {
             CultureInfo.CurrentCulture = new(name);
             Report report = ReportFile.Read(KeptFile);
-            return [ReportFile.Serialize(report), Html.Render("title", ReportDocument.ForBrowser(report)), Run("diff", KeptFile, KeptFile).Output];
+            return [ReportFile.Serialize(report), Html.Render("title", [.. SummaryTable.Of(report), .. ReportDocument.AllCharts(report), .. ReportDocument.Details(report)]), Run("diff", KeptFile, KeptFile).Output];
         }
     }
 

@@ -28,6 +28,43 @@ public class RuntimeTests : ToolFixture
         Assert.That(compared.Output, Does.Contain("Nothing got worse").And.Not.Match("\u001b"));
     }
 
+    [TestCase("net10.0")]
+    [TestCase("net8.0")]
+    [TestCase("net462")]
+    public async Task A_program_and_the_cold_start_run_beside_busy_processes(string framework)
+    {
+        using Process compare = Start(
+            framework, "compare", "--quick", "--busy", "--scenario", "program-queue-2,cold-start", "--rounds", "1", "--length", "0.01", "--json", PathOf("r.json"));
+        Outcome outcome = await Finish(compare);
+        Assert.That(outcome.ExitCode, Is.Zero, outcome.Errors);
+
+        IReadOnlyList<Measurement> measurements = ReportFile.Read(PathOf("r.json")).Measurements;
+        Assert.That(measurements.Select(measurement => measurement.Metric), Is.EqualTo(new[] { "time", "cpu", "99.9th percentile", "longest operation", "time", "first lock", "lateness" }));
+        Assert.That(measurements.Select(measurement => measurement.Busy), Has.All.True);
+    }
+
+    [Test]
+    [Platform("Linux")]
+    public void The_busy_processes_end_when_the_tool_is_killed()
+    {
+        using Process compare = Start("net10.0", "compare", "--quick", "--busy", "--scenario", "pause", "--rounds", "200");
+        string[] children = [];
+        try
+        {
+            Patience.Until(() => (children = [.. Directory.GetDirectories("/proc").Where(folder => Status(folder) is [_, string parent, ..] && parent == $"{compare.Id}")])
+                .Length == Environment.ProcessorCount);
+        }
+        finally
+        {
+            compare.Kill();
+        }
+
+        Assert.That(() => Patience.Until(() => children.All(child => Status(child) is [] or ["Z", ..])), Throws.Nothing);
+
+        // The fields after the program's name: its state, then its parent.
+        static string[] Status(string folder) => SystemFile.Lines(folder + "/stat") is [string line] ? line[(line.LastIndexOf(')') + 2)..].Split(' ') : [];
+    }
+
     [Test]
     public async Task Dotnet_run_starts_the_tool_without_being_told_a_framework()
     {

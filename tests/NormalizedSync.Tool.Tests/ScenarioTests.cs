@@ -1,3 +1,4 @@
+using NormalizedSync.Benchmarks;
 using NormalizedSync.Scenarios.Routed;
 
 namespace NormalizedSync.Tool.Tests;
@@ -6,17 +7,21 @@ public class ScenarioTests
 {
     private static readonly Settings Brief = new() { Rounds = 1, Length = 0.02, Quick = true, ModelCores = 1, Threads = [3] };
 
+    /// <summary>Child processes need the built program, so <see cref="RuntimeTests"/> covers the cold start and busy runs.</summary>
     [Test]
     public void Every_scenario_runs_and_together_they_answer_every_target()
     {
-        Report report = Examples.ReportOf([.. Catalog.All.SelectMany(entry => Measure(entry.Id, RoutedLineup.Create(Brief), Brief))]);
+        Lineup lineup = RoutedLineup.Create(Brief);
+        string[] ids = [.. Catalog.All.Where(entry => entry.Id != "cold-start" && entry.Create(lineup, Brief).Obstacle?.Invoke() is null).Select(entry => entry.Id)];
+        Report report = Examples.ReportOf([.. ids.SelectMany(id => Measure(id, lineup, Brief))]);
 
-        Assert.That(report.Measurements.Select(measurement => measurement.Scenario).Distinct(), Is.EqualTo(Catalog.All.Select(entry => entry.Id)));
+        Assert.That(report.Measurements.Select(measurement => measurement.Scenario).Distinct(), Is.EqualTo(ids));
         Assert.That(report.Measurements.SelectMany(measurement => measurement.Series).SelectMany(series => series.Samples), Has.All.InRange(0, 1e12));
-        Assert.That(Target.All.Where(target => target.Evaluate(report) is null).Select(target => target.Title), Is.Empty);
         Assert.That(
-            ReportDocument.ForBrowser(report).Take(5).Select(section => section.Title.Split(' ')[0]),
-            Is.EqualTo(new[] { "Verdict", "Throughput", "CPU", "The", "SpinUntil's" }));
+            Target.OfPrograms.Concat(Target.OfSinglePaths).Where(target => target.Scenarios.All(ids.Contains) && target.Cases(report).Length == 0).Select(target => target.Title),
+            Has.All.StartWith("Busy"));
+        Assert.That(Target.OfSinglePaths.SelectMany(target => target.Scenarios).Select(Catalog.Find), Has.None.Null);
+        Assert.That(ReportDocument.AllCharts(report).Select(section => section.Title.Split(' ')[0]), Is.EqualTo(new[] { "Throughput", "CPU", "The", "SpinUntil's" }));
     }
 
     [Test]

@@ -1,4 +1,4 @@
-using NormalizedSync.Scenarios.Routed;
+using System.CommandLine;
 
 namespace NormalizedSync.Tool.Tests;
 
@@ -15,13 +15,14 @@ public abstract class ToolFixture
     [TearDown]
     public void DeleteFolder() => Directory.Delete(Folder, recursive: true);
 
-    protected static Outcome Run(params string[] args) => Run(args, RoutedLineup.Create, CancellationToken.None);
+    protected static Outcome Run(params string[] args) => Run(args, terminal => Application.ToolCommands(terminal, CancellationToken.None));
 
-    protected static Outcome Run(string[] args, Func<Settings, Lineup> lineup, CancellationToken interrupt)
+    private protected static Outcome Run(string[] args, Func<Terminal, Command[]> commands)
     {
         using var output = new StringWriter();
         using var errors = new StringWriter();
-        int exitCode = Application.Run(args, lineup, new Terminal(output, errors), interrupt);
+        var terminal = new Terminal(output, errors);
+        int exitCode = Application.Run(args, commands(terminal), terminal);
         return new Outcome(exitCode, output.ToString(), errors.ToString());
     }
 

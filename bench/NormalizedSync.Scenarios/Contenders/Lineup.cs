@@ -4,7 +4,7 @@ namespace NormalizedSync.Scenarios;
 public sealed record Entrant<T>(string Name, Role Role, Func<T> Create);
 
 /// <summary>One compilation of the source in Programs/.</summary>
-public sealed record Build(Func<string, SmallProgram> Program);
+public sealed record Build(bool IsRouted, Func<string, SmallProgram> Program);
 
 /// <summary>Who takes part in each kind of scenario. It starts with our types and those they replace; a program may add more.</summary>
 public sealed class Lineup
@@ -15,7 +15,7 @@ public sealed class Lineup
     /// <param name="ourBuild">The programs, compiled with our types and routing.</param>
     public Lineup(Settings settings, Func<ConditionGate> ourLock, Func<Gate> routedObject, Build ourBuild)
     {
-        Builds = [new("NormalizedSync", Role.Ours, () => ourBuild), new("Runtime", Role.Peer, () => new Build(Programs.ProgramList.Create))];
+        Builds = [new("NormalizedSync", Role.Ours, () => ourBuild), new("Runtime", Role.Peer, () => new Build(IsRouted: false, Programs.ProgramList.Create))];
         Monitors = [new("NormalizedLock", Role.Ours, ourLock), new("Monitor", Role.Peer, () => new MonitorGate())];
         Locks = [.. Monitors.Select(AsGate)];
 #if NET9_0_OR_GREATER

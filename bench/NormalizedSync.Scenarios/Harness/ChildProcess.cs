@@ -4,7 +4,7 @@ using System.Reflection;
 
 namespace NormalizedSync.Scenarios;
 
-/// <summary>Starts further copies of this program, which must hand its arguments to their <c>TryServe</c> methods before anything else.</summary>
+/// <summary>Starts further copies of this program, which must hand its arguments to <c>ChildCommands.TryServe</c> before anything else.</summary>
 internal static class ChildProcess
 {
     public static ProcessStartInfo StartInfo(string arguments)

@@ -13,7 +13,7 @@ public static class Runner
         {
             WarmUp(scenario, settings, cancellation);
             return scenario.IsBusy
-                ? [.. BusyProcesses.Beside(Run).Select(measurement => measurement with { Case = measurement.Case + ", busy", Busy = true })]
+                ? [.. BusyProcesses.Beside(Run).Select(measurement => measurement with { Case = measurement.Case + Measurement.BusySuffix })]
                 : Run();
         }
         catch (MeasurementException failure) when (failure.IsFromChild)

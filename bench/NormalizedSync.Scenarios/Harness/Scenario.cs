@@ -18,6 +18,9 @@ public sealed record Scenario(string Id, IReadOnlyList<Trial> Cases)
     /// <summary>Whether the rounds run beside one busy process for each processor.</summary>
     public bool IsBusy { get; init; }
 
+    /// <summary>Says why this machine cannot run the scenario, or gives null if it can.</summary>
+    public Func<string?>? Obstacle { get; init; }
+
     /// <summary>Whether one whole round runs unrecorded, for the paths that only many threads or a long run reach.</summary>
     public bool IsRehearsed { get; init; }
 

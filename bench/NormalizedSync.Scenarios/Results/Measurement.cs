@@ -22,6 +22,9 @@ public enum Role
 /// <summary>One metric of one case of a scenario, for every contender.</summary>
 public sealed record Measurement(string Scenario, string Case, string Metric, string Unit, IReadOnlyList<Series> Series)
 {
+    /// <summary>Part of the case's name, so that no version of <c>diff</c> matches a busy run with an idle one.</summary>
+    public const string BusySuffix = ", busy";
+
     public int? Threads { get; init; }
 
     /// <summary>The work inside and outside the lock, as "50/500 ns".</summary>
@@ -31,7 +34,7 @@ public sealed record Measurement(string Scenario, string Case, string Metric, st
     public double? Floor { get; init; }
 
     /// <summary>Whether it ran beside one busy process for each processor.</summary>
-    public bool Busy { get; init; }
+    public bool Busy => Case.EndsWith(BusySuffix, StringComparison.Ordinal);
 }
 
 /// <summary>One contender's value in each round. Equal indexes in two series of a measurement ran back to back.</summary>

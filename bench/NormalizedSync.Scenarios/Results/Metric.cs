@@ -16,6 +16,8 @@ public sealed record Metric(string Name, string Unit)
 
     public static Metric LongestOperation { get; } = new("longest operation", "ns");
 
+    public static Metric FirstLock { get; } = new("first lock", "ns");
+
     public static Metric Lateness { get; } = new("lateness", "ns");
 
     public static Metric Allocated { get; } = new("allocated", "bytes");

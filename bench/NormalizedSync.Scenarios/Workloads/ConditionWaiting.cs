@@ -5,19 +5,21 @@ public static class ConditionWaiting
 {
     public const string LongestCase = "2 ms";
 
-    internal static Scenario Lateness(string id, Lineup lineup, Settings settings)
-    {
-        (string Name, double Microseconds)[] delays = [("20 µs", 20), ("100 µs", 100), ("500 µs", 500), (LongestCase, 2000)];
-        return Create(id, lineup, delays.Select(delay => Trial.Of(delay.Name, lineup.ConditionWaits, wait =>
+    private const double LongWait = 20 * Clock.Millisecond;
+
+    private static readonly (string Name, double Time)[] Delays =
+        [("20 µs", 20 * Clock.Microsecond), ("100 µs", 100 * Clock.Microsecond), ("500 µs", 500 * Clock.Microsecond), (LongestCase, 2 * Clock.Millisecond)];
+
+    internal static Scenario Lateness(string id, Lineup lineup, Settings settings, bool isMixed) =>
+        Create(id, lineup, Delays.Select(delay => Trial.Of(delay.Name, lineup.ConditionWaits, wait =>
         {
-            double[] lateness = [.. Around(delay.Microseconds * Clock.Microsecond, settings.Scale(21)).Select(time => Wait(wait, time).Lateness)];
+            double[] lateness = Measure(wait, Around(delay.Time, settings.Scale(isMixed ? 11 : 21)), isMixed, time => Wait(wait, time).Lateness);
             return new Sample((Metric.Lateness, lateness.Median())) { Waits = lateness };
         })));
-    }
 
-    internal static Scenario Cpu(string id, Lineup lineup, Settings settings) =>
+    internal static Scenario Cpu(string id, Lineup lineup, Settings settings, bool isMixed) =>
         Create(id, lineup, [Trial.Of("20 ms", lineup.ConditionWaits, wait =>
-            new Sample((Metric.Cpu, Enumerable.Range(0, settings.Scale(3)).Average(_ => LongWaitCpu(wait)))))]);
+            new Sample((Metric.Cpu, Measure(wait, Enumerable.Repeat(LongWait, settings.Scale(isMixed ? 11 : 3)), isMixed, _ => LongWaitCpu(wait)).Average())))]);
 
     /// <summary>The worst order for a policy that learns from a thread's last two waits: each length is the one that it does not expect.</summary>
     internal static Scenario Mixed(string id, Lineup lineup, Settings settings) =>
@@ -36,7 +38,23 @@ public static class ConditionWaiting
         WarmUp = Trial.Of("warm-up", lineup.ConditionWaits, wait => new Sample((Metric.Lateness, Wait(wait, Clock.Millisecond).Lateness))),
     };
 
-    private static double LongWaitCpu(ConditionWait wait) => CpuClock.Time(() => Wait(wait, 20 * Clock.Millisecond));
+    // Mixed, each measured wait follows two of any length, so that a policy cannot learn what comes next. All contenders get the same order.
+    private static double[] Measure(ConditionWait wait, IEnumerable<double> delays, bool isMixed, Func<double, double> measure)
+    {
+        double[] lengths = [.. Delays.Select(delay => delay.Time), LongWait];
+        var random = new Random(1);
+        return [.. delays.Select(delay =>
+        {
+            for (int i = 0; isMixed && i < 2; i++)
+            {
+                Wait(wait, lengths[random.Next(lengths.Length)]);
+            }
+
+            return measure(delay);
+        })];
+    }
+
+    private static double LongWaitCpu(ConditionWait wait) => CpuClock.Time(() => Wait(wait, LongWait));
 
     // Evenly from 10% below to 10% above, so that no schedule of sleeps can be lucky with one exact delay.
     private static IEnumerable<double> Around(double delay, int count) =>

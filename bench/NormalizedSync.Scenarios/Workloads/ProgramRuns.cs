@@ -6,7 +6,7 @@ internal static class ProgramRuns
     public static Scenario Create(ProgramEntry entry, Lineup lineup, Settings settings)
     {
         Entrant<SmallProgram>[] builds = [.. lineup.Builds.Select(build => new Entrant<SmallProgram>(build.Name, build.Role, () => build.Create().Program(entry.Id)))];
-        double duration = (settings.Quick ? 150 : 250) * settings.Length * Clock.Millisecond;
+        double duration = (settings.Quick ? 100 : 250) * settings.Length * Clock.Millisecond;
         string name = FormattableString.Invariant($"{entry.Threads} threads");
         Trial[] cases =
         [

@@ -5,6 +5,11 @@ internal sealed record Comparison(Measurement Measurement, Series Ours, Series P
 {
     public Ratio Ratio { get; } = Ratio.Of(Ours, Peer);
 
+    /// <summary>Null unless the measurement is of one of the programs.</summary>
+    public ProgramEntry? Program => Catalog.Find(Measurement.Scenario)?.Program;
+
+    public static Ratio Mean(IEnumerable<Comparison> cases) => Ratio.GeometricMean([.. cases.Select(comparison => comparison.Ratio)]);
+
     /// <summary>Against the best of the peers, or null if ours or a peer is missing.</summary>
     public static Comparison? WithBestPeer(Measurement measurement, bool includeOtherPeers = false) => With(
         measurement,

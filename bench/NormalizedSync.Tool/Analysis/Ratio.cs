@@ -1,5 +1,15 @@
 namespace NormalizedSync.Tool;
 
+/// <summary>What a ratio's spread allows us to say of ours.</summary>
+internal enum Finding
+{
+    TooFewRounds,
+    TooNoisy,
+    Same,
+    Better,
+    Worse,
+}
+
 /// <summary>Ours over a peer's: the median of the rounds' own ratios, and the spread round it. Lower is better.</summary>
 internal sealed record Ratio(double Value, double Low, double High, IReadOnlyList<double> Rounds)
 {
@@ -9,9 +19,15 @@ internal sealed record Ratio(double Value, double Low, double High, IReadOnlyLis
     // Where the JIT happens to place a loop moves it by this much, in every round alike.
     private const double Resolution = 0.02;
 
-    public bool HasVerdict => Rounds.Count >= RoundsForVerdict;
+    // A spread that stays this close to 1 rules out any difference that a user would notice.
+    private const double Negligible = 0.05;
 
-    public bool IsNoise => HasVerdict && Low <= 1 + Resolution && High >= 1 - Resolution;
+    public Finding Finding =>
+        Rounds.Count < RoundsForVerdict ? Finding.TooFewRounds
+        : High < 1 && Value < 1 - Resolution ? Finding.Better
+        : Low > 1 && Value > 1 + Resolution ? Finding.Worse
+        : Low >= 1 - Negligible && High <= 1 + Negligible ? Finding.Same
+        : Finding.TooNoisy;
 
     public static Ratio Of(Series ours, Series peer)
     {

@@ -4,12 +4,17 @@ using System.Text.RegularExpressions;
 
 namespace NormalizedSync.Tool;
 
+/// <summary>Which scenarios the command line asks for.</summary>
+/// <param name="Named">Those of <c>--scenario</c>, or null without it.</param>
+/// <param name="Implied">Those without which another given option would do nothing.</param>
+internal sealed record Selection(IReadOnlyList<CatalogEntry>? Named, IReadOnlyList<string> Implied, bool IsQuick, bool IsBusy);
+
 /// <summary>The options that say what <c>compare</c> measures, and for how long.</summary>
 internal sealed class SettingsOptions
 {
     private const double QuickLength = 0.3;
 
-    private readonly Option<bool> _quick = new("--quick") { Description = "Shorter runs and fewer cases: under 30 s." };
+    private readonly Option<bool> _quick = new("--quick") { Description = "Shorter runs and fewer scenarios: about 30 s." };
     private readonly Option<bool> _busy = new("--busy") { Description = "Measure beside one busy process for each processor. Without --scenario, only the programs run." };
     private readonly Option<string[]> _scenarios = List(
         "--scenario", "NAME,...", "Run only these. * matches anything, as in program-*. tuned and held-out are the two sets of programs. The scenarios: " + string.Join(", ", Catalog.All.Select(entry => entry.Id)));
@@ -38,15 +43,17 @@ internal sealed class SettingsOptions
         };
     }
 
-    public bool IsBusy(ParseResult parsed) => parsed.GetValue(_busy);
+    public Selection ReadSelection(ParseResult parsed, bool plotsGrid) => new(
+        Items(parsed, _scenarios) is { } patterns ? Matching(patterns) : null,
+        [
+            .. plotsGrid || (Items(parsed, _threads) ?? Items(parsed, _work)) is not null ? Charts.GridScenarios : [],
+            .. parsed.GetValue(_modelCores) is null ? Array.Empty<string>() : ["long-spin", "late-wake", "producer-consumer", "herd"],
+        ],
+        parsed.GetValue(_quick),
+        parsed.GetValue(_busy));
 
-    public IReadOnlyList<CatalogEntry> ReadScenarios(ParseResult parsed)
+    private static CatalogEntry[] Matching(string[] patterns)
     {
-        if ((Items(parsed, _scenarios) ?? (IsBusy(parsed) ? ["program-*"] : null)) is not { } patterns)
-        {
-            return [.. Catalog.All.Where(entry => entry.Inclusion == Inclusion.Always || (entry.Inclusion == Inclusion.UnlessQuick && !parsed.GetValue(_quick)))];
-        }
-
         if (patterns.FirstOrDefault(pattern => !Catalog.All.Any(entry => Matches(pattern, entry))) is { } unknown)
         {
             throw new ToolException($"No scenario matches '{unknown}'. There are: {string.Join(", ", Catalog.All.Select(entry => entry.Id))}.");

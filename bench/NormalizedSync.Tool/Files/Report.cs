@@ -3,6 +3,8 @@ using System.Text.Json.Serialization;
 
 namespace NormalizedSync.Tool;
 
+internal sealed record SkippedScenario(string Scenario, string Reason);
+
 /// <summary>Everything that a run measured. Ratios and verdicts are worked out from it again when it is shown.</summary>
 internal sealed record Report(string Format, int Version, Machine Machine, [property: JsonPropertyOrder(1)] IReadOnlyList<Measurement> Measurements)
 {
@@ -24,6 +26,9 @@ internal sealed record Report(string Format, int Version, Machine Machine, [prop
 
     /// <summary>The factor on the duration of every run.</summary>
     public double Length { get; init; } = 1;
+
+    /// <summary>The scenarios that could not run here. Null if there are none.</summary>
+    public IReadOnlyList<SkippedScenario>? Skipped { get; init; }
 
     public static Report Create(Machine machine, IReadOnlyList<Measurement> measurements) => new(FormatName, CurrentVersion, machine, measurements)
     {

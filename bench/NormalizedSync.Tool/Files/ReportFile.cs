@@ -16,6 +16,7 @@ internal static class ReportFile
         PropertyNamingPolicy = JsonNamingPolicy.CamelCase,
         PropertyNameCaseInsensitive = true,
         DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingNull,
+        IgnoreReadOnlyProperties = true,
         WriteIndented = true,
         NewLine = "\n",
         RespectNullableAnnotations = true,

@@ -5,6 +5,11 @@ internal static class ReportValidation
 {
     public static void Check(Report report)
     {
+        if (report.Skipped?.Any(skipped => skipped is null) == true)
+        {
+            throw new InvalidDataException("$.skipped has a null in it.");
+        }
+
         var seen = new HashSet<(string, string, string)>();
         for (int i = 0; i < report.Measurements.Count; i++)
         {

@@ -7,33 +7,27 @@ internal static class ProgramTable
 
     public static IEnumerable<Section> Of(Report report) =>
         from measurement in report.Measurements
-        let program = Catalog.Find(measurement.Scenario)?.Program
         let comparison = Comparison.WithBestPeer(measurement)
-        where program is not null && comparison is not null
-        group new Figure(program, comparison) by measurement.Busy into figures
-        select new Section(figures.Key ? "The programs beside busy processes: ours over the runtime's" : "The programs: ours over the runtime's")
+        where comparison?.Program is not null
+        group comparison by measurement.Busy into all
+        select new Section(all.Key ? "Each program beside busy processes: ours over the runtime's" : "Each program: ours over the runtime's")
         {
             Table = new Table(
-                [new("Program"), new("Set"), new("Runtime's time", true), new("Time", true), new("Spread", true), new("CPU", true), new("99.9%", true), new("Longest", true)],
+                [new("Program"), new("Set"), new("Runtime", true), new("Time", true), new("Spread", true), new("CPU", true), new("99.9%", true), new("Longest", true)],
                 [
-                    .. figures.GroupBy(figure => figure.Program).Select(own =>
-                        Row(own.Key.Id, SetOf(own.Key), Units.Time(own.First().Comparison.Peer.Samples.Median()), own)),
-                    .. figures.GroupBy(figure => SetOf(figure.Program)).Select(set => Row("Geometric mean", set.Key, "", set)),
-                    .. figures.Select(figure => figure.Program.IsHeldOut).Distinct().Skip(1).Select(_ => Row("Geometric mean", "all", "", figures)),
+                    .. all.GroupBy(comparison => comparison.Measurement.Scenario).Select(own => Row(own.Key, SetOf(own.First()), Units.Time(own.First().Peer.Samples.Median()), own)),
+                    .. all.GroupBy(SetOf).Select(set => Row("Geometric mean", set.Key, "", set)),
+                    .. all.Select(SetOf).Distinct().Count() > 1 ? [Row("Geometric mean", "all", "", all)] : Array.Empty<Cell[]>(),
                 ]),
-            Notes = report.Steal is { } steal ? [Invariant($"Steal: {steal * 100:0.#}%.")] : [],
         };
 
-    private static string SetOf(ProgramEntry program) => program.IsHeldOut ? "held out" : "tuned";
+    private static string SetOf(Comparison comparison) => comparison.Program!.IsHeldOut ? "held out" : "tuned";
 
-    private static Cell[] Row(string name, string set, string time, IEnumerable<Figure> figures)
+    // An interrupted run can lack the later metrics, but never the time.
+    private static Cell[] Row(string name, string set, string time, IEnumerable<Comparison> comparisons)
     {
-        Ratio?[] ratios = [.. Metrics
-            .Select(metric => figures.Select(figure => figure.Comparison).Where(comparison => comparison.Measurement.Metric == metric.Name).ToArray())
-            .Select(comparisons => comparisons.Length == 0 ? null : Ratio.GeometricMean([.. comparisons.Select(comparison => comparison.Ratio)]))];
-        Cell[] values = [.. ratios.Select(ratio => ratio is null ? "" : Units.Factor(ratio.Value))];
-        return [name, set, time, values[0], new Cell(RatioCells.Spread(ratios[0]!), Tone.Faint), .. values.Skip(1)];
+        ILookup<string, Comparison> byMetric = comparisons.ToLookup(comparison => comparison.Measurement.Metric);
+        Cell[] values = [.. Metrics.Select(metric => byMetric.Contains(metric.Name) ? RatioCells.Value(Comparison.Mean(byMetric[metric.Name])) : "")];
+        return [name, set, time, values[0], RatioCells.Spread(Comparison.Mean(byMetric[Metric.Time.Name])), .. values.Skip(1)];
     }
-
-    private sealed record Figure(ProgramEntry Program, Comparison Comparison);
 }

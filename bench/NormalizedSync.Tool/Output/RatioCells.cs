@@ -2,10 +2,16 @@ namespace NormalizedSync.Tool;
 
 internal static class RatioCells
 {
-    public static string Spread(Ratio ratio) => $"{Units.Factor(ratio.Low)}-{Units.Factor(ratio.High)}";
+    public static Cell Spread(Ratio ratio) => new($"{Units.Factor(ratio.Low)}-{Units.Factor(ratio.High)}", Tone.Faint);
 
-    /// <summary>A difference inside the noise is shown as none.</summary>
-    public static Cell Value(Ratio ratio) =>
-        ratio.IsNoise ? new Cell("same", Tone.Faint)
-        : new Cell(Units.Factor(ratio.Value), !ratio.HasVerdict ? Tone.Plain : ratio.Value < 1 ? Tone.Good : Tone.Bad);
+    public static Cell Value(Ratio ratio) => Finding(ratio) with { Text = Units.Factor(ratio.Value) };
+
+    public static Cell Finding(Ratio ratio) => ratio.Finding switch
+    {
+        Tool.Finding.Better => new Cell("better", Tone.Good),
+        Tool.Finding.Worse => new Cell("worse", Tone.Bad),
+        Tool.Finding.Same => new Cell("the same"),
+        Tool.Finding.TooNoisy => new Cell("too noisy to tell", Tone.Faint),
+        _ => new Cell("too few rounds to tell", Tone.Faint),
+    };
 }

@@ -9,33 +9,36 @@ internal static class ReportDocument
         return [MachineTable.Of(machine), verdict with { Notes = [.. verdict.Notes, "`normalized-sync compare` measures what NormalizedSync would gain here."] }];
     }
 
-    /// <summary>The targets come last, where a terminal leaves them in sight.</summary>
-    public static IReadOnlyList<Section> ForTerminal(Report report) =>
-        [MachineTable.Of(report.Machine), VerdictOf(report), .. ScenarioTables.Of(report), .. TargetTable.Of(report), .. ProgramTable.Of(report), .. Caveats(report)];
+    /// <summary>Where the run was made, and whatever qualifies its figures.</summary>
+    public static Section Conditions(Report report) => new(Invariant($"{report.Machine.Runtime} on {report.Machine.Cpu}, {report.Machine.Processors} processors"))
+    {
+        Notes =
+        [
+            .. new[]
+            {
+                Verdict.Of(report.Machine).IsAffected ? "Slow spinning affects this machine: `normalized-sync check` gives the remedies." : null,
+                report.Steal is { } steal ? Invariant($"Other virtual machines took {steal * 100:0.#}% of the processors during the run (steal).") : null,
+            }.OfType<string>(),
+            .. Warnings(report),
+            .. (report.Skipped ?? []).Select(skipped => $"Skipped {skipped.Scenario}: {skipped.Reason}."),
+        ],
+    };
 
-    public static IReadOnlyList<Section> ForBrowser(Report report) =>
+    public static IReadOnlyList<Section> Details(Report report) =>
+        [MachineTable.Of(report.Machine), VerdictOf(report.Machine), .. ScenarioTables.Of(report), .. ProgramTable.Of(report)];
+
+    public static IReadOnlyList<Section> AllCharts(Report report) =>
     [
-        VerdictOf(report),
-        .. Caveats(report),
         .. Charted("Throughput against threads: higher is better", Charts.Throughput(report)),
         .. Charted("CPU time per operation: lower is better", Charts.CpuPerOperation(report)),
         .. Charted("The distribution of waits: lower is better", Charts.Waits(report)),
         .. Charted("SpinUntil's lateness: lower is better", Charts.Lateness(report)),
-        .. TargetTable.Of(report),
-        MachineTable.Of(report.Machine),
-        .. ScenarioTables.Of(report),
     ];
 
     public static IEnumerable<Section> Charted(string title, IReadOnlyList<Chart> charts) => charts.Count == 0 ? [] : [new Section(title) { Charts = charts }];
 
     public static IEnumerable<string> Warnings(Report report) =>
         new[] { report.Complete ? null : "The run did not finish. This is what was measured until then.", MachineLoad.Warning(report.Load) }.OfType<string>();
-
-    private static Section VerdictOf(Report report)
-    {
-        Section verdict = VerdictOf(report.Machine);
-        return verdict with { Notes = [.. verdict.Notes, .. TargetTable.Summary(report)] };
-    }
 
     private static Section VerdictOf(Machine machine)
     {
@@ -46,7 +49,4 @@ internal static class ReportDocument
             Notes = verdict.Advice,
         };
     }
-
-    private static IEnumerable<Section> Caveats(Report report) =>
-        Warnings(report).ToArray() is { Length: > 0 } warnings ? [new Section("Read with care") { Notes = warnings }] : [];
 }

@@ -35,7 +35,8 @@ internal static class ScenarioTables
         }
 
         yield return (Number("Ratio"), RatioCells.Value(best.Ratio));
-        yield return (Number("Spread"), new Cell(RatioCells.Spread(best.Ratio), Tone.Faint));
+        yield return (Number("Spread"), RatioCells.Spread(best.Ratio));
+        yield return (new Column("Ours is"), RatioCells.Finding(best.Ratio));
         foreach (Comparison other in metrics.Skip(1).Select(metric => Comparison.With(metric, best.Peer.Contender)).OfType<Comparison>())
         {
             yield return (Number(Capitalize(other.Measurement.Metric)), Median(other.Measurement, other.Ours));

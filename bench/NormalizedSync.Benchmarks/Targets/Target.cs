@@ -1,0 +1,60 @@
+namespace NormalizedSync.Benchmarks;
+
+/// <summary>A ratio that the library must reach on .NET 10, if any, and the one that it aims for.</summary>
+internal sealed record Target(string Title, double? Must, double Aim, Metric Metric, params string[] Scenarios)
+{
+    private static readonly string[] Programs = [.. Catalog.Programs.Select(entry => entry.Id)];
+
+    public static IReadOnlyList<Target> OfPrograms { get; } =
+    [
+        new("Time, mean", 0.90, 0.75, Metric.Time, Programs) { IsMean = true },
+        new("CPU, mean", 0.90, 0.60, Metric.Cpu, Programs) { IsMean = true },
+        new("Time, worst", 1.10, 1.00, Metric.Time, Programs),
+        new("Longest operation, mean", 0.60, 0.30, Metric.LongestOperation, Programs) { IsMean = true },
+        new("Longest operation, worst", 2.0, 1.0, Metric.LongestOperation, Programs),
+        new("99.9th percentile, worst", null, 3, Metric.Percentile999, Programs),
+        new("Busy: time, mean", 1.00, 0.90, Metric.Time, Programs) { IsMean = true, IsBusy = true },
+        new("Busy: time, worst", 1.25, 1.00, Metric.Time, Programs) { IsBusy = true },
+    ];
+
+    public static IReadOnlyList<Target> OfSinglePaths { get; } =
+    [
+        new("Low-priority waiters, lock", 2.0, 1.0, Metric.Time, "low-priority"),
+        new("Low-priority waiters, semaphore", 2.0, 1.0, Metric.Time, "low-priority-semaphore"),
+        new("Pumping threads", 2.0, 1.0, Metric.Time, "pumping"),
+        new("Cold start", 5, 2, Metric.Time, "cold-start"),
+        new("Uncontended lock", 0.92, 0.75, Metric.Time, "lock"),
+        new("Uncontended semaphore", 0.40, 0.20, Metric.Time, "semaphore"),
+        new("Ordinary object, routed lock", 1.08, 1.00, Metric.Time, "ordinary-object"),
+        new("Lock grid, mean", 0.90, 0.65, Metric.Time, "lock-grid") { IsMean = true },
+        new("Semaphore grid, mean", 0.70, 0.50, Metric.Time, "semaphore-grid") { IsMean = true },
+        new("Grids, worst cell", 1.20, 1.00, Metric.Time, "lock-grid", "semaphore-grid"),
+        new("Longest wait for the lock", 0.05, 0.01, Metric.LongestWait, "lock-fairness"),
+        new("Idle consumer, CPU", 0.50, 0.15, Metric.Cpu, "idle-consumer"),
+        new("WaitAsync, time", 0.80, 0.50, Metric.Time, "wait-async"),
+        new("WaitAsync, bytes", 0.30, 0.25, Metric.Allocated, "wait-async"),
+        new("PulseAll to 48, CPU", 0.80, 0.40, Metric.Cpu, "pulse-all"),
+        new("SpinUntil lateness under 1 ms", 0.15, 0.05, Metric.Lateness, "spin-until-mixed-lateness") { Covers = name => name != ConditionWaiting.LongestCase },
+        new("SpinUntil lateness at 2 ms", 0.50, 0.15, Metric.Lateness, "spin-until-mixed-lateness") { Covers = name => name == ConditionWaiting.LongestCase },
+        new("SpinUntil CPU at 20 ms", 1.7, 1.0, Metric.Cpu, "spin-until-mixed-cpu"),
+    ];
+
+    /// <summary>Whether several cases count by their geometric mean. Otherwise the worst one counts.</summary>
+    public bool IsMean { get; init; }
+
+    private bool IsBusy { get; init; }
+
+    private Func<string, bool> Covers { get; init; } = _ => true;
+
+    public static bool Concerns(string scenario) => OfPrograms.Concat(OfSinglePaths).Any(target => target.Scenarios.Contains(scenario));
+
+    /// <summary>Each of this target's measurements in the report, against the best of the runtime's types in it.</summary>
+    public Comparison[] Cases(Report report) => [.. Scenarios
+        .SelectMany(scenario => report.Find(scenario, Metric))
+        .Where(measurement => measurement.Busy == IsBusy && Covers(measurement.Case))
+        .Select(measurement => Comparison.WithBestPeer(measurement))
+        .OfType<Comparison>()];
+
+    /// <summary>Those of <paramref name="cases"/> that decide the target. Every figure in its row comes from them.</summary>
+    public Comparison[] Counted(IEnumerable<Comparison> cases) => [.. IsMean ? cases : cases.OrderByDescending(comparison => comparison.Ratio.Value).Take(1)];
+}
