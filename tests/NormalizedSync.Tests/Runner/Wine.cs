@@ -20,6 +20,8 @@ internal static class Wine
     {
         if (Host.IsWindows && GetProcAddress(GetModuleHandleW("ntdll.dll"), Encoding.ASCII.GetBytes("wine_get_version\0")) != 0)
         {
+            // The first call binds the import, which takes memory.
+            DropExceptionRecords();
             AppDomain.CurrentDomain.FirstChanceException += (_, _) => DropExceptionRecords();
         }
     }
@@ -27,13 +29,13 @@ internal static class Wine
     private static void DropExceptionRecords()
     {
         // THREAD_BASIC_INFORMATION: six words, of which the second points to the environment block. That starts with the list's head.
-        nint[] information = new nint[6];
-        if (NtQueryInformationThread(CurrentThread, ThreadBasicInformation, information, information.Length * IntPtr.Size, 0) != 0)
+        // It is on the stack, because this also runs for an OutOfMemoryException.
+        if (NtQueryInformationThread(CurrentThread, ThreadBasicInformation, out var information, 6 * IntPtr.Size, 0) != 0)
         {
             Environment.FailFast("Wine does not tell where the thread's environment block is.");
         }
 
-        Marshal.WriteIntPtr(information[1], EndOfList);
+        Marshal.WriteIntPtr(information.EnvironmentBlock, EndOfList);
     }
 
     [DllImport("kernel32.dll", CharSet = CharSet.Unicode)]
@@ -43,5 +45,12 @@ internal static class Wine
     private static extern nint GetProcAddress(nint module, byte[] name);
 
     [DllImport("ntdll.dll")]
-    private static extern int NtQueryInformationThread(nint thread, int kind, [Out] nint[] information, int bytes, nint written);
+    private static extern int NtQueryInformationThread(nint thread, int kind, out BasicInformation information, int bytes, nint written);
+
+    [StructLayout(LayoutKind.Explicit, Size = 48)]
+    private struct BasicInformation
+    {
+        [FieldOffset(8)]
+        public nint EnvironmentBlock;
+    }
 }
