@@ -5,7 +5,7 @@ using System.Runtime.Versioning;
 namespace NormalizedSync.Tests;
 
 /// <summary>What runs in a <see cref="ChildProcess"/>. Each scenario yields <c>name=value</c> lines for its test to judge.</summary>
-internal static class ChildScenarios
+internal static partial class ChildScenarios
 {
     public static string LibraryTarget => typeof(NormalizedLock).Assembly.GetCustomAttribute<TargetFrameworkAttribute>()!.FrameworkName;
 

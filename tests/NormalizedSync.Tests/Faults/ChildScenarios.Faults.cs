@@ -1,0 +1,164 @@
+namespace NormalizedSync.Tests;
+
+internal static partial class ChildScenarios
+{
+    public const string SideVariable = "TEST_SIDE";
+    public const string CaseVariable = "TEST_CASE";
+
+    private static Side ChosenSide => Environment.GetEnvironmentVariable(SideVariable) == nameof(Side.Bcl) ? Side.Bcl : Side.Ours;
+
+    private static string ChosenCase => Environment.GetEnvironmentVariable(CaseVariable)!;
+
+    public static IEnumerable<string> BlockThePoolBehindATask()
+    {
+        int timeout = int.Parse(ChosenCase);
+        var semaphore = ChosenSide.NewSemaphore(0);
+        ThreadPool.GetMinThreads(out int poolThreads, out _);
+        int started = 0;
+
+        var front = semaphore.WaitAsync().ContinueWith(_ => semaphore.Release(), TaskScheduler.Default);
+        Task[] waiters = [.. Enumerable.Range(0, poolThreads + 2).Select(_ => Task.Run(() =>
+        {
+            Interlocked.Increment(ref started);
+            semaphore.Wait(timeout);
+            semaphore.Release();
+        }))];
+        Patience.Until(() => Volatile.Read(ref started) == waiters.Length, "the pool has a thread for every waiter");
+        semaphore.Release();
+
+        Patience.Until(() => front.IsCompleted && waiters.All(waiter => waiter.IsCompleted));
+        return [$"count={semaphore.CurrentCount}"];
+    }
+
+    public static IEnumerable<string> FirstUseOnAFullHeap()
+    {
+        FirstUses.InitializeTheBcl();
+        var use = FirstUses.All[ChosenCase]();
+
+        FullHeap.Fill();
+        try
+        {
+            FullHeap.Try(use);
+        }
+        finally
+        {
+            FullHeap.Free();
+        }
+
+        use();
+
+        // What one path failed to set up, another may need.
+        foreach (var gate in Gates.AllOurs.Where(kind => !kind.Call.Contains("token")).Select(kind => kind.Close()))
+        {
+            Worker.Run(() => gate.PassWithin(1));
+            gate.Open();
+            Worker.Run(gate.Pass);
+        }
+
+        _ = ContentionWatch.Snapshot();
+        return Describe();
+    }
+
+    public static IEnumerable<string> EndAWaitOnAFullHeap()
+    {
+        // A timeout that passes before the heap is full makes the test weaker, never wrong.
+        const int TimeoutMilliseconds = 500;
+        string ending = ChosenCase;
+        bool timed = ending == "timeout";
+        var monitor = (ChosenSide == Side.Bcl ? LockKind.BclMonitor : LockKind.OurMonitor).NewMonitor();
+        Action wait = () => monitor.Wait(timed ? TimeoutMilliseconds : Timeout.Infinite);
+        Action end = ending == "pulse" ? monitor.Pulse : () => { };
+        var ended = new Flag();
+        FullHeap.FillMost();
+        Heap.Collect();
+        var waiter = monitor.StartWaiter(() =>
+        {
+            monitor.Enter();
+            FullHeap.Try(wait);
+            int depth = monitor.ExitAll();
+            ended.Raise();
+            FullHeap.AwaitMemory();
+            return depth;
+        });
+        int start = Environment.TickCount;
+        Func<bool> hasEnded = ended.IsRaised;
+        Func<bool> isOverdue = () => !timed || Environment.TickCount - start > 1.5 * TimeoutMilliseconds;
+
+        // The waiter finds the lock held, so it has to queue for it while there is no memory.
+        monitor.Enter();
+        FullHeap.Fill();
+        try
+        {
+            end();
+            FullHeap.Until(isOverdue);
+            monitor.Exit();
+            FullHeap.Until(hasEnded);
+        }
+        finally
+        {
+            FullHeap.Free();
+        }
+
+        yield return $"depth={waiter.Result()}";
+        var later = monitor.Holding(() => Worker.StartBlocked(() => monitor.Holding(() => true)));
+        yield return $"later waiter entered={later.Result()}";
+    }
+
+    public static IEnumerable<string> ReleaseToTasksOnAFullHeap()
+    {
+        string[] chosen = ChosenCase.Split(' ');
+        (int waiters, bool limited) = (int.Parse(chosen[0]), bool.Parse(chosen[1]));
+        var semaphore = new NormalizedSemaphoreSlim(0);
+        using var source = new CancellationTokenSource();
+        Task[] waits = [.. Enumerable.Range(0, waiters).Select(_ => limited ? semaphore.WaitAsync(int.MaxValue, source.Token) : semaphore.WaitAsync())];
+        Array.ForEach(waits, wait => wait.GetAwaiter().OnCompleted(() => { }));
+        Action release = () => semaphore.Release(waiters);
+
+        // A pool thread that starts or takes work on a full heap can end the process, whoever queued the work.
+        var memoryIsBack = new Flag();
+        OccupyThePoolUntil(memoryIsBack);
+
+        FullHeap.Fill();
+        bool returned = FullHeap.Try(release);
+        FullHeap.Free();
+        memoryIsBack.Raise();
+
+        // A call that throws has released all of its permits or none.
+        if (!returned && semaphore.CurrentCount == 0 && !waits.Any(wait => wait.IsCompleted))
+        {
+            release();
+        }
+
+        Patience.Until(() => waits.All(wait => wait.IsCompleted), "every wait has ended");
+        yield return $"entered={waits.Count(wait => wait.Status == TaskStatus.RanToCompletion && wait is not Task<bool> { Result: false })}";
+        yield return $"count={semaphore.CurrentCount}";
+        var later = semaphore.WaitAsync();
+        semaphore.Release();
+        yield return $"later wait={later.FinalStatus()}";
+    }
+
+    private static void OccupyThePoolUntil(Flag flag)
+    {
+        ThreadPool.GetMinThreads(out int threads, out _);
+        ThreadPool.GetMaxThreads(out _, out int ioThreads);
+        if (!ThreadPool.SetMaxThreads(threads, ioThreads))
+        {
+            throw new InvalidOperationException("The pool's size could not be limited.");
+        }
+
+        int occupied = 0;
+        for (int i = 0; i < threads; i++)
+        {
+            ThreadPool.QueueUserWorkItem(_ =>
+            {
+                Interlocked.Increment(ref occupied);
+                while (!flag.IsRaised())
+                {
+                    Thread.Sleep(1);
+                }
+            });
+        }
+
+        Patience.Until(() => Volatile.Read(ref occupied) == threads);
+    }
+}

@@ -1,0 +1,47 @@
+namespace NormalizedSync.Tests;
+
+internal sealed class FullHeapTests
+{
+    private static IEnumerable<string> Paths => FirstUses.All.Keys;
+
+    /// <summary>The runtime remembers a static constructor's failure for ever. A lambda that captures nothing brings one with its cache.</summary>
+    [Test]
+    public void No_type_of_the_library_has_a_static_constructor() =>
+        Assert.That(string.Join(", ", typeof(NormalizedLock).Assembly.GetTypes().Where(type => type.TypeInitializer is not null)), Is.Empty);
+
+    [TestCaseSource(nameof(Paths))]
+    public void A_path_whose_first_use_met_a_full_heap_works_once_memory_is_back(string path)
+    {
+        var facts = Run(nameof(ChildScenarios.FirstUseOnAFullHeap), Side.Ours, path);
+
+        Assert.That(facts["errors"], Is.Empty);
+        Assert.That(facts["parking"], Is.EqualTo(Host.IsLinux ? "futex" : Host.IsWindows ? "WaitOnAddress" : "managed"), "no fall-back is remembered");
+    }
+
+    [Test]
+    public void A_Wait_that_ends_on_a_full_heap_has_the_lock_again_and_leaves_it_whole([Values] Side side, [Values("timeout", "pulse")] string ending)
+    {
+        var facts = Run(nameof(ChildScenarios.EndAWaitOnAFullHeap), side, ending);
+
+        Assert.That(facts["depth"], Is.EqualTo("2"));
+        Assert.That(facts["later waiter entered"], Is.EqualTo("True"));
+    }
+
+    /// <summary>The BCL is no oracle here: its semaphore leaves tasks waiting.</summary>
+    [TestCase(1000, false)]
+    [TestCase(100, true)]
+    public void A_release_to_many_tasks_on_a_full_heap_neither_loses_nor_doubles_a_permit(int tasks, bool withTimeoutAndToken)
+    {
+        var facts = Run(nameof(ChildScenarios.ReleaseToTasksOnAFullHeap), Side.Ours, $"{tasks} {withTimeoutAndToken}");
+
+        Assert.That(facts["entered"], Is.EqualTo($"{tasks}"));
+        Assert.That(facts["count"], Is.EqualTo("0"));
+        Assert.That(facts["later wait"], Is.EqualTo(nameof(TaskStatus.RanToCompletion)));
+    }
+
+    private static Dictionary<string, string> Run(string scenario, Side side, string chosen)
+    {
+        Applies.Only(Host.IsCore, "only .NET Core's heap has this limit");
+        return ChildProcess.Run(scenario, FullHeap.Limit, "DOTNET_gcConcurrent=0", $"{ChildScenarios.SideVariable}={side}", $"{ChildScenarios.CaseVariable}={chosen}");
+    }
+}
