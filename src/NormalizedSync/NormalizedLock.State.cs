@@ -21,12 +21,15 @@ public sealed partial class NormalizedLock : IWaitable
     private nint _state;
     private WaitQueue? _queue;
 
-    // The entries beyond the first. Only the owner changes it.
+    // Only the owner changes these: its entries beyond the first, and a count of all owners so far for the wait policy.
     private int _recursion;
+    private int _entries;
 
     WaitKind IWaitable.Kind => WaitKind.Lock;
 
     nint IWaitable.Owner => Owner;
+
+    int IWaitable.Entries => _entries;
 
     ref nint IWaitable.State => ref _state;
 
@@ -49,6 +52,7 @@ public sealed partial class NormalizedLock : IWaitable
         nint me = CurrentThread.IdOrNone;
         if (me != CurrentThread.None && Atomic.ReplaceZero(ref _state, me, ref taken))
         {
+            CurrentThread.CountEntry(ref _entries);
             return;
         }
 
@@ -80,28 +84,41 @@ public sealed partial class NormalizedLock : IWaitable
     [MethodImpl(MethodImplOptions.NoInlining)]
     private void ReenterOrWait(long timeout, ref bool taken, CancellationToken token)
     {
-        bool isFirstCall = CurrentThread.IdOrNone == CurrentThread.None;
-        if (isFirstCall && Settings.Current.UseRuntimeMonitor)
+        nint me = CurrentThread.IdOrNone;
+        if (me == CurrentThread.None)
         {
-            RuntimeMonitor.Enter(this, timeout, ref taken, token);
-            return;
+            if (Settings.Current.UseRuntimeMonitor)
+            {
+                RuntimeMonitor.Enter(this, timeout, ref taken, token);
+                return;
+            }
+
+            // The thread's first entry: it had no id to try with.
+            me = ThreadRecord.Current.Id;
+            if (Atomic.ReplaceZero(ref _state, me, ref taken))
+            {
+                return;
+            }
         }
 
-        nint me = ThreadRecord.CurrentId;
         if (Owner == me)
         {
             Reenter(ref taken);
             return;
         }
 
-        if (isFirstCall || timeout == 0)
+        if (timeout == 0)
         {
             WaitQueue.TryTake(this, WaitMode.Exclusive, me, ref taken);
         }
-
-        if (!taken && timeout != 0)
+        else
         {
             new BlockingWait(Queue, WaitMode.Exclusive, SpinTime, timeout, token).Take(ref taken);
+        }
+
+        if (taken)
+        {
+            CurrentThread.CountEntry(ref _entries);
         }
     }
 

@@ -93,6 +93,8 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
 
     nint IWaitable.Owner => 0;
 
+    int IWaitable.Entries => 0;
+
     ref nint IWaitable.State => ref _state;
 
     WaitQueue IWaitable.Queue => Queue;

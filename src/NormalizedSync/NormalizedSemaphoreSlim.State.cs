@@ -18,10 +18,13 @@ public partial class NormalizedSemaphoreSlim : IWaitable
     private nint _state;
     private WaitQueue? _queue;
     private int _disposed;
+    private int _entries;
 
     WaitKind IWaitable.Kind => WaitKind.Semaphore;
 
     nint IWaitable.Owner => 0;
+
+    int IWaitable.Entries => _isSignal ? 0 : _entries;
 
     ref nint IWaitable.State => ref _state;
 
@@ -39,7 +42,13 @@ public partial class NormalizedSemaphoreSlim : IWaitable
     private bool TryTakeFast()
     {
         nint state = Atomic.Read(ref _state);
-        return ((state & WaitQueue.Guarded) | _disposed) == 0 && state != 0 && Atomic.CompareExchange(ref _state, state - Permit, state) == state;
+        if (((state & WaitQueue.Guarded) | _disposed) != 0 || state == 0 || Atomic.CompareExchange(ref _state, state - Permit, state) != state)
+        {
+            return false;
+        }
+
+        CurrentThread.CountEntry(ref _entries);
+        return true;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -63,6 +72,11 @@ public partial class NormalizedSemaphoreSlim : IWaitable
         if (!taken && timeout != 0)
         {
             new BlockingWait(Queue, WaitMode.Exclusive, _policy.SpinNanoseconds, timeout, token).Take(ref taken);
+        }
+
+        if (taken)
+        {
+            CurrentThread.CountEntry(ref _entries);
         }
 
         return taken;

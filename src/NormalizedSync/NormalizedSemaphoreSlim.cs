@@ -13,6 +13,9 @@ public partial class NormalizedSemaphoreSlim : IDisposable
     private readonly int _maxCount;
     private readonly SpinPolicy _policy;
 
+    // Created with no permit: its waiters wait for work, not for each other.
+    private readonly bool _isSignal;
+
     /// <inheritdoc cref="NormalizedSemaphoreSlim(int, int, string, SpinPolicy)"/>
     public NormalizedSemaphoreSlim(int initialCount)
         : this(initialCount, int.MaxValue)
@@ -57,6 +60,7 @@ public partial class NormalizedSemaphoreSlim : IDisposable
 
         Throw.IfNull(policy);
         _state = initialCount * Permit;
+        _isSignal = initialCount == 0;
         _maxCount = maxCount;
         _policy = policy;
         Name = name;

@@ -80,7 +80,7 @@ internal static partial class Dispatcher
             {
                 if (Atomic.CompareExchange(ref s_state, from == Idle ? Delivering : Publishing, from) == from)
                 {
-                    BackgroundThread.Start("NormalizedSync dispatcher", Run);
+                    BackgroundThread.Start("NormalizedSync dispatcher", from == Unpublished ? PauseAndRun : Run);
                 }
             }
             catch (ThreadInterruptedException)
@@ -93,6 +93,13 @@ internal static partial class Dispatcher
                 Fail();
             }
         }
+    }
+
+    // A method of its own, so that Run is not even compiled during the pause.
+    private static void PauseAndRun()
+    {
+        Rest(Limits.PublishAfterMilliseconds);
+        Run();
     }
 
     /// <summary>An exception that left this thread would end the process, so nothing is allocated outside a catch.</summary>

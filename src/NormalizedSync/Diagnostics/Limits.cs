@@ -20,6 +20,9 @@ internal static class Limits
     /// <summary>How often listeners get the finished waits: far below any tool's refresh, and seldom enough to cost nothing.</summary>
     public const int DispatcherIntervalMilliseconds = 10;
 
+    /// <summary>Creating the event source and the meter takes a processor for tens of milliseconds. The wait that asked for them comes first.</summary>
+    public const int PublishAfterMilliseconds = 100;
+
     /// <summary>How long after a failure the dispatcher is started again. Memory or threads that have run out seldom return sooner.</summary>
     public const long DispatcherRetryInterval = Nanoseconds.PerSecond;
 

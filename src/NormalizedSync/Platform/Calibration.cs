@@ -28,7 +28,8 @@ internal static class Calibration
 
     private static int PausePicoseconds => s_pausePicoseconds is not 0 and int known ? known : GuessedPausePicoseconds;
 
-    public static int PausesIn(long gap) => (int)Math.Max(1, gap * PicosecondsPerNanosecond / PausePicoseconds);
+    /// <summary>How many pauses make a gap, together with the reading of the clock that ends it.</summary>
+    public static int PausesIn(long gap) => (int)Math.Max(1, ((gap * PicosecondsPerNanosecond) - s_clockPicoseconds) / PausePicoseconds);
 
     /// <summary>Measures on the first call. Other threads do not wait for it.</summary>
     public static void EnsureStarted()

@@ -3,11 +3,14 @@ namespace NormalizedSync.Platform;
 /// <summary>The constants of spinning and sleeping, with their reasons. Times are in nanoseconds. None depends on the number of processors.</summary>
 internal static class Tuning
 {
-    /// <summary>About what parking and waking cost, so a failed spin at most doubles the price of a wait.</summary>
-    public const long SpinTime = 10 * Nanoseconds.PerMicrosecond;
+    /// <summary>
+    /// About what it takes a virtual machine to park a thread and wake it on an idle core. With 10 µs, holds of tens of
+    /// microseconds no longer overlap with the work between them. Where spins fail, the policy soon cuts this to nothing.
+    /// </summary>
+    public const long SpinTime = 50 * Nanoseconds.PerMicrosecond;
 
-    /// <summary>Covers the wake-up of the thread being waited for, when its core has to leave an idle state.</summary>
-    public const long LowLatencySpinTime = 50 * Nanoseconds.PerMicrosecond;
+    /// <summary>Also covers the wake-up of the thread being waited for, from a deep idle state.</summary>
+    public const long LowLatencySpinTime = 200 * Nanoseconds.PerMicrosecond;
 
     /// <summary>The first gap between two polls: about one transfer of a cache line. A sooner poll only slows the holder.</summary>
     public const long ShortestGap = 50;
@@ -24,11 +27,17 @@ internal static class Tuning
     /// </summary>
     public const long InterruptLatency = 4 * Nanoseconds.PerMillisecond;
 
-    /// <summary>Until then a polling wait yields. Timer slack makes any sleep last 50 µs, which is too late for so short a wait.</summary>
+    /// <summary>Until then a polling wait that has finished spinning yields. Timer slack makes any sleep last 50 µs, which is too late for so short a wait.</summary>
     public const long SleepAfter = 25 * Nanoseconds.PerMicrosecond;
 
     /// <summary>A polling wait sleeps for the time waited so far divided by this, which bounds its lateness.</summary>
     public const int SleepDivisor = 8;
+
+    /// <summary>The waits that <c>Sleep(1)</c> hurts most end within a few of its steps. Until then, no sleep is over <see cref="FineSleep"/>.</summary>
+    public const long FineSleepTime = 3 * Nanoseconds.PerMillisecond;
+
+    /// <summary>Twice what timer slack adds to every sleep. A shorter one would gain little for its wake-up.</summary>
+    public const long FineSleep = 100 * Nanoseconds.PerMicrosecond;
 
     /// <summary>Without a precise timer, a polling wait yields this long before it accepts a whole <c>Thread.Sleep(1)</c>.</summary>
     public const long CoarseSleepAfter = Nanoseconds.PerMillisecond;

@@ -21,10 +21,10 @@ internal struct WeakList<T>
         try { }
         finally
         {
-            // Only one thread sees -1, so only one unlinks. It never unlinks the first node, which an Add may be replacing.
-            if (Atomic.Add(ref _addsUntilSweep, -1) == -1)
+            // Only one thread sees this count, so only one unlinks. It never unlinks the first node, which an Add may be replacing.
+            if (Atomic.Add(ref _addsUntilSweep, -1) == -FewestAddsPerSweep)
             {
-                Atomic.Exchange(ref _addsUntilSweep, Math.Max(FewestAddsPerSweep, SweepBehind(node)));
+                Atomic.Exchange(ref _addsUntilSweep, SweepBehind(node));
             }
         }
     }

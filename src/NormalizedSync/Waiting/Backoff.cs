@@ -38,7 +38,7 @@ internal struct Backoff
             return false;
         }
 
-        _spinner.Resume(now);
+        _spinner.Now = now;
         if (!_spinner.TryPause())
         {
             if (LeaveProcessor(now, now - _start, _sleepAfter, _deadline - now))
@@ -57,7 +57,7 @@ internal struct Backoff
     /// <summary>Yields before <paramref name="sleepAfter"/>, and from then on sleeps, for at most <paramref name="limit"/>. True if it slept.</summary>
     public static bool LeaveProcessor(long now, long waited, long sleepAfter, long limit)
     {
-        long sleep = Math.Min(waited / Tuning.SleepDivisor, limit);
+        long sleep = Math.Min(waited / Tuning.SleepDivisor, waited < Tuning.FineSleepTime ? Math.Min(limit, Tuning.FineSleep) : limit);
         if (waited >= sleepAfter && (sleep >= Scheduler.ShortestSleep || (!PreciseTimer.IsAvailable && waited >= Tuning.CoarseSleepAfter)))
         {
             Scheduler.Sleep(1);

@@ -1,20 +1,22 @@
-using System.Runtime.ExceptionServices;
 using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
 /// <summary>The slow path of a thread: spin once, then wait in line. It lives on the thread's stack for one call.</summary>
-internal struct BlockingWait
+internal partial struct BlockingWait
 {
     private static long s_lockContentions;
 
     private readonly WaitQueue _queue;
     private readonly WaitMode _mode;
+    private readonly ThreadRecord _thread;
     private readonly long _budget;
     private readonly long _start;
     private long _deadline;
     private CancellationToken _token;
     private ThreadWaiter? _waiter;
+    private bool _standsAside;
+    private int _reservations;
 
     // The last reading of the clock.
     private long _now;
@@ -23,30 +25,43 @@ internal struct BlockingWait
     {
         _queue = queue;
         _mode = mode;
+        _thread = ThreadRecord.Current;
         _budget = Spinner.Budget(spinTime);
         _now = _start = Spinner.Start(_budget);
         _deadline = Nanoseconds.Add(_start, timeout);
         _token = token;
     }
 
+    private enum SpinEnd
+    {
+        TakenOrSpent,
+        TooManySpinners,
+        PassedOver,
+    }
+
     /// <summary>How many entries of all locks had to wait in line.</summary>
     public static long LockContentions => Atomic.Read(ref s_lockContentions);
-
-    private readonly bool IsOver => _now >= _deadline || _token.IsCancellationRequested;
 
     /// <summary>Sets <paramref name="taken"/> unless the timeout passes. After an exception the caller holds nothing and is in no line.</summary>
     public void Take(ref bool taken)
     {
+        ref WaitPolicy policy = ref _queue.Policy;
         bool isObserved = _queue.Observer.IsListening(_start), completed = false;
+        _thread.Pace.Update(_start);
+
+        // A wait with a timeout never stands aside: it might time out on a primitive that was often free.
+        _standsAside = _deadline == Nanoseconds.Infinite && policy.ShouldStandAside(_thread.Pace, _queue.Target, _start);
         try
         {
-            Spin(ref taken);
+            // A thread that seldom comes does not let a hammering one pass it twice.
+            SpinEnd end = _standsAside ? SpinEnd.TakenOrSpent : SpinWithin(ref policy.ForEntry, !policy.IsFrequent(_thread.Pace), ref taken);
             long spun = _now - _start;
             if (!taken)
             {
-                JoinAndWait(ref taken);
+                JoinAndWait(reserveFirst: end == SpinEnd.PassedOver, ref taken);
             }
 
+            _thread.Pace.Waited += _now - _start + Tuning.ShortestGap;
             if (isObserved)
             {
                 Report(taken, spun);
@@ -66,105 +81,24 @@ internal struct BlockingWait
         if (!taken)
         {
             _token.ThrowIfCancellationRequested();
-        }
-    }
-
-    /// <summary>Releases the lock until a pulse, and tells whether one came. However this ends, the lock is held again.</summary>
-    public bool AwaitPulse()
-    {
-        bool released = false, held = false, pulsed = false;
-        CancellationToken token = _token;
-        Exception? failure = null;
-        try
-        {
-            ThreadWaiter.Rent(_queue, _mode, _start, ref _waiter, token);
-            try { }
-            finally
-            {
-                released = true;
-                _queue.ReleaseAndAwaitPulse(_waiter!);
-            }
-
-            WaitInLine(ref held);
-        }
-        catch (Exception e) when (released)
-        {
-            failure = e;
-        }
-        finally
-        {
-            if (released)
-            {
-                pulsed = held || !_queue.TryLeaveCondition(_waiter!);
-                Reacquire(pulsed, ref held, ref failure);
-            }
-
-            _waiter?.Return();
-            if (pulsed && failure is not null)
-            {
-                // This thread will not act on the pulse, so the next waiter gets it.
-                _queue.Pulse(1);
-            }
-        }
-
-        if (failure is not null)
-        {
-            ExceptionDispatchInfo.Capture(failure).Throw();
-        }
-
-        if (!pulsed)
-        {
-            token.ThrowIfCancellationRequested();
             _waiter!.ThrowIfInterrupted();
         }
-
-        return pulsed;
     }
 
-    private void Spin(ref bool taken)
-    {
-        long time = 0;
-        try
-        {
-            try { }
-            finally
-            {
-                time = _budget == 0 ? 0 : _queue.Policy.BeginSpin(_budget);
-            }
-
-            nint thread = ThreadRecord.CurrentId;
-            var spinner = new Spinner(_start, Math.Min(_deadline, Nanoseconds.Add(_start, time)));
-            while (!taken && !_token.IsCancellationRequested && spinner.TryPause())
-            {
-                _now = spinner.Now;
-                if (!_queue.IsReserved)
-                {
-                    WaitQueue.TryTake(_queue.Target, _mode, thread, ref taken);
-                }
-
-                if (!taken && time > Tuning.InterruptLatency)
-                {
-                    ThreadRecord.ThrowIfInterruptIsDue(_now);
-                }
-            }
-        }
-        finally
-        {
-            if (time != 0)
-            {
-                _queue.Policy.EndSpin(taken);
-            }
-        }
-    }
-
-    private void JoinAndWait(ref bool taken)
+    private void JoinAndWait(bool reserveFirst, ref bool taken)
     {
         try
         {
-            ThreadWaiter.Rent(_queue, _mode, _start, ref _waiter, _token);
+            ThreadWaiter.Rent(_thread, _queue, _mode, _start, ref _waiter, _token);
             if (_queue.Target.Kind == WaitKind.Lock)
             {
                 Atomic.Add(ref s_lockContentions, 1);
+            }
+
+            if (reserveFirst && !ReserveAndSpin(_start + _budget - _now, ref taken))
+            {
+                // It went to the front as a running thread, which may barge. To sleep, it goes to the back.
+                _queue.Leave(_waiter!, WaiterStatus.Idle);
             }
 
             WaitInLine(ref taken);
@@ -184,94 +118,151 @@ internal struct BlockingWait
                 _waiter?.Return();
             }
         }
-
-        if (!taken && !_token.IsCancellationRequested)
-        {
-            _waiter!.ThrowIfInterrupted();
-        }
     }
 
     /// <summary>Claims and parks in turn. Unless <paramref name="taken"/> is set, the thread is still in the queue afterwards, also after an exception.</summary>
     private void WaitInLine(ref bool taken)
     {
         ThreadWaiter waiter = _waiter!;
-        long passedOver = 0;
-        while (true)
+        bool reservationStands = false;
+        while (!taken)
         {
-            bool reservationStands = passedOver >= (_budget == 0 ? WaitPolicy.ReserveAfter : WaitPolicy.StandingReservationAfter);
             _queue.Claim(waiter, WaiterStatus.Parked, reservationStands, _now, ref taken);
-            if (taken || IsOver)
+            if (taken || _now >= _deadline || _token.IsCancellationRequested)
             {
                 return;
             }
 
             waiter.Park(_now, _deadline);
             _now = Clock.Now;
-            long firstWoken = Atomic.Read(ref waiter.FirstWoken);
-            passedOver = firstWoken == Waiter.Untimed ? 0 : _now - firstWoken;
-            if (passedOver >= WaitPolicy.ReserveAfter && _budget != 0)
+            long firstWoken = Atomic.Read(ref waiter.FirstWoken), turn = firstWoken + WaitPolicy.ReserveAfter;
+            if (firstWoken != Waiter.Untimed && ((_standsAside && NapUntil(turn)) || _now >= turn))
             {
-                ReserveAndSpin(ref taken);
-                if (taken)
-                {
-                    return;
-                }
+                ReserveAndSpin(_budget, ref taken);
+                reservationStands = _budget == 0
+                    || _reservations >= WaitPolicy.SpinsBeforeReservationStands
+                    || _now - firstWoken >= WaitPolicy.ReservationStandsAfter;
             }
         }
     }
 
     /// <summary>The hand-off: nobody may barge while this thread is running and waits for the next release.</summary>
-    private void ReserveAndSpin(ref bool taken)
+    private bool ReserveAndSpin(long time, ref bool taken)
     {
-        var spinner = new Spinner(_now, Math.Min(_deadline, _now + WaitPolicy.ReservationSpin));
+        _reservations++;
         _queue.Claim(_waiter!, WaiterStatus.Awake, reserve: true, _now, ref taken);
-        while (!taken && !_token.IsCancellationRequested && spinner.TryPause())
+        if (!taken)
         {
-            _now = spinner.Now;
-            nint state = Atomic.Read(ref _queue.Target.State) & ~WaitQueue.Guarded;
-            if (_queue.Target.TryTake(ref state, _mode, _waiter!.ThreadId))
+            Spin(time, reserve: true, endIfPassedOver: false, ref taken);
+        }
+
+        return taken;
+    }
+
+    /// <summary>Leaves the primitive to the thread that is using it, whose releases need wake nobody meanwhile. False if that stopped paying.</summary>
+    private bool NapUntil(long turn)
+    {
+        while (_queue.Policy.NapTime(_now) is > 0 and long nap && _waiter!.RecentStatus == WaiterStatus.Awake && PreciseTimer.IsAvailable)
+        {
+            long start = _now;
+            if (turn - start < nap)
             {
-                _queue.Claim(_waiter, WaiterStatus.Awake, reserve: true, _now, ref taken);
+                return true;
+            }
+
+            int entries = _queue.Target.Entries;
+            _waiter.Parks++;
+            PreciseTimer.Sleep(nap);
+            _now = Clock.Now;
+            if (!_queue.Policy.RecordNap(_now, _now - start, _queue.Target.Entries - entries) || _token.IsCancellationRequested)
+            {
+                break;
+            }
+        }
+
+        return false;
+    }
+
+    private SpinEnd SpinWithin(ref WaitPolicy.SpinLimit limit, bool endIfPassedOver, ref bool taken)
+    {
+        SpinEnd end = Spin(limit.Of(_budget), reserve: false, endIfPassedOver, ref taken);
+        if (end == SpinEnd.TakenOrSpent)
+        {
+            limit.Record(taken, _now - _start, _budget);
+        }
+
+        return end;
+    }
+
+    /// <summary>Polls between pauses, from outside the line or from within it.</summary>
+    private SpinEnd Spin(long time, bool reserve, bool endIfPassedOver, ref bool taken)
+    {
+        // In line a thread cannot check for an interrupt: the exception would run handlers while others rely on it.
+        long start = _now, end = Nanoseconds.Add(start, _waiter is null ? time : Math.Min(time, Tuning.InterruptLatency));
+        var spinner = new Spinner(start, Math.Min(_deadline, end), WaitPolicy.GapShift);
+        int spinners = 0, entries = 0;
+        try
+        {
+            // Reading the clock has taken about one gap already, so the first poll comes at once.
+            for (bool isTimeLeft = true; isTimeLeft; isTimeLeft = !taken && !_token.IsCancellationRequested && spinner.TryPause())
+            {
+                _now = spinner.Now;
+                Poll(reserve, ref taken);
+                if (taken || reserve || _now - start < WaitPolicy.ShortSpin)
+                {
+                    continue;
+                }
+
+                if (spinners == 0)
+                {
+                    entries = _queue.Target.Entries;
+                    try { }
+                    finally
+                    {
+                        spinners = Atomic.Add(ref _queue.Policy.Spinners, 1);
+                    }
+                }
+
+                if (spinners > WaitPolicy.MaxSpinners || (endIfPassedOver && _queue.Target.Entries != entries))
+                {
+                    return spinners > WaitPolicy.MaxSpinners ? SpinEnd.TooManySpinners : SpinEnd.PassedOver;
+                }
+
+                if (_now - start > Tuning.InterruptLatency && _waiter is null)
+                {
+                    ThreadRecord.ThrowIfInterruptIsDue(_now);
+                }
+            }
+
+            return SpinEnd.TakenOrSpent;
+        }
+        finally
+        {
+            if (spinners != 0)
+            {
+                Atomic.Add(ref _queue.Policy.Spinners, -1);
             }
         }
     }
 
-    /// <summary>Waits for the lock whatever is thrown meanwhile. A pulse wins over an interrupt, which then stays pending.</summary>
-    private void Reacquire(bool pulsed, ref bool held, ref Exception? failure)
+    private readonly void Poll(bool reserve, ref bool taken)
     {
-        bool interrupted = pulsed && failure is ThreadInterruptedException;
-        failure = interrupted ? null : failure;
-        _deadline = Nanoseconds.Infinite;
-        _token = default;
-        while (!held)
+        if (_waiter is null)
         {
-            try
+            if (!_queue.IsReserved)
             {
-                _now = Clock.Now;
-                WaitInLine(ref held);
-            }
-            catch (ThreadInterruptedException)
-            {
-                interrupted = true;
-            }
-            catch (Exception e)
-            {
-                // From a context that pumps, which may throw each time.
-                failure ??= e;
-                Scheduler.SleepUninterrupted();
+                WaitQueue.TryTake(_queue.Target, _mode, _thread.Id, ref taken);
             }
         }
-
-        if (interrupted)
+        else if (_waiter.RecentStatus != WaiterStatus.AwaitingPulse && _queue.LooksAvailable(_mode, _thread.Id))
         {
-            Scheduler.RestoreInterrupt();
+            _queue.Claim(_waiter, WaiterStatus.Awake, reserve, _now, ref taken);
         }
     }
 
     private readonly void Report(bool taken, long spun)
     {
-        bool wasHandedOff = taken && _waiter is { FirstWoken: not Waiter.Untimed } && _now - _waiter.FirstWoken >= WaitPolicy.ReserveAfter;
         long asleep = _waiter is null ? 0 : Clock.Now - _start - spun;
-        _queue.Observer.WaitEnded(_queue.Target, null, new WaitOutcome(taken, spun, asleep, _waiter?.Parks ?? 0, spun != 0, wasHandedOff));
+        _queue.Observer.WaitEnded(_queue.Target, null, new WaitOutcome(taken, spun, asleep, _waiter?.Parks ?? 0, spun != 0, taken && _reservations != 0));
     }
 }

@@ -20,6 +20,9 @@ internal interface IWaitable
     /// <summary>The id of the thread that holds the primitive, or 0 if none does or it has no owner.</summary>
     nint Owner { get; }
 
+    /// <summary>Counts the entries, and may wrap round or miss some. Always 0 where one thread cannot do the work of several.</summary>
+    int Entries { get; }
+
     /// <summary>The primitive may change it by itself, with a compare-exchange from a value without <see cref="WaitQueue.Guarded"/>.</summary>
     ref nint State { get; }
 

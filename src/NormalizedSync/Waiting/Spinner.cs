@@ -2,25 +2,28 @@ using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>Pauses for a time, in gaps that double. The caller polls its state after each gap.</summary>
+/// <summary>Pauses for a time, in gaps that grow. The caller polls its state after each gap.</summary>
 internal struct Spinner
 {
     /// <summary>A shorter gap is mostly clock reads and rounding, and says little about the cost of a pause.</summary>
     private const long ShortestTellingGap = 400;
 
+    /// <summary>The last reading of the clock. A caller that lets time pass between two pauses sets it.</summary>
+    public long Now;
+
     private readonly long _start;
     private readonly long _end;
+    private readonly int _gapShift;
     private int _samples;
     private int _cheapestPause;
 
-    public Spinner(long now, long end)
+    /// <summary>A gap is the shortest one plus the time spun so far, halved <paramref name="gapShift"/> times. With 0, the gaps double.</summary>
+    public Spinner(long now, long end, int gapShift = 0)
     {
         Now = _start = now;
         _end = end;
+        _gapShift = gapShift;
     }
-
-    /// <summary>The last reading of the clock.</summary>
-    public long Now { get; private set; }
 
     /// <summary>The time to spin under a policy: none on one processor, where the awaited thread cannot run meanwhile.</summary>
     public static long Budget(long spinTime) => Cpu.Count > 1 ? spinTime : 0;
@@ -36,9 +39,6 @@ internal struct Spinner
         return Clock.Now;
     }
 
-    /// <summary>Counts time that passed outside the spinner against its budget, but not as pausing.</summary>
-    public void Resume(long now) => Now = now;
-
     /// <summary>Pauses for the next gap. False, at once, if the time is spent.</summary>
     public bool TryPause()
     {
@@ -47,7 +47,7 @@ internal struct Spinner
             return false;
         }
 
-        long gap = Math.Min(Tuning.ShortestGap + Now - _start, Tuning.LongestGap);
+        long gap = Math.Min(Tuning.ShortestGap + ((Now - _start) >> _gapShift), Tuning.LongestGap);
         Pause(Math.Min(gap, _end - Now));
         return true;
     }

@@ -23,6 +23,8 @@ internal sealed class ThreadRecord
     /// <summary>The thread's innermost wait without a queue, if that is being observed.</summary>
     public PollingWait? PollingWait;
 
+    public WaitPolicy.ThreadPace Pace;
+
     private long _nextInterruptCheck;
 
     private ThreadRecord()

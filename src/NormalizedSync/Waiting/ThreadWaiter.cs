@@ -26,9 +26,8 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
     public int Serial => Atomic.Read(ref _serial);
 
     /// <summary>Does all that can allocate or throw before a wait. Once <paramref name="rented"/> is set, <see cref="Return"/> must follow.</summary>
-    public static void Rent(WaitQueue queue, WaitMode mode, long now, ref ThreadWaiter? rented, CancellationToken token)
+    public static void Rent(ThreadRecord thread, WaitQueue queue, WaitMode mode, long now, ref ThreadWaiter? rented, CancellationToken token)
     {
-        ThreadRecord thread = ThreadRecord.Current;
         ThreadWaiter waiter = thread.Waiter ?? Atomic.Publish(ref thread.Waiter, new ThreadWaiter(thread.Id));
         while (waiter.Queue is not null)
         {

@@ -59,6 +59,16 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
 
     public HandleMirror? Mirror => Atomic.Read(ref _mirror);
 
+    /// <summary>Whether the first in line was woken before this time, and is still there. Read without the guard, as a hint.</summary>
+    public bool IsFirstPassedOverSince(long time) => _line.First is { FirstWoken: not Waiter.Untimed and var woken } && woken < time;
+
+    /// <summary>Whether a claim would succeed if nobody were ahead.</summary>
+    public bool LooksAvailable(WaitMode mode, nint thread)
+    {
+        nint state = Atomic.Read(ref Target.State) & ~Guarded;
+        return Target.TryTake(ref state, mode, thread);
+    }
+
     /// <summary>One attempt by a caller that is not in line. It takes the guard only if the word is guarded and looks available.</summary>
     public static void TryTake(IWaitable target, WaitMode mode, nint thread, ref bool taken)
     {
@@ -111,7 +121,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
     /// <summary>A thread's attempt from the line, which it joins with the first call. If it fails, the thread says what it will do next.</summary>
     /// <param name="waiter">The thread's waiter. While it awaits a pulse, nothing happens.</param>
     /// <param name="next"><see cref="WaiterStatus.Parked"/>, or <see cref="WaiterStatus.Awake"/> if it will call again without a wake-up.</param>
-    /// <param name="reserve">Whether nobody may barge until its next call.</param>
+    /// <param name="reserve">Whether nobody may barge until its next call. The first to reserve as it joins goes to the front.</param>
     /// <param name="now">The time of the call.</param>
     /// <param name="taken">Set if it has what it waits for, and is out of line.</param>
     public void Claim(ThreadWaiter waiter, WaiterStatus next, bool reserve, long now, ref bool taken)
@@ -123,6 +133,10 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
             if (waiter.Status == WaiterStatus.Idle)
             {
                 Append(waiter);
+                if (reserve && _reservations == 0)
+                {
+                    _line.MoveLastToFront();
+                }
             }
 
             if (waiter.Line == this && TryTakeInTurn(waiter, waiter.Mode, waiter.ThreadId))
@@ -160,7 +174,6 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
             }
 
             Exit(ref wakes);
-            wakes.WakeAll();
         }
     }
 
@@ -197,7 +210,6 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
             }
 
             Exit(ref wakes);
-            wakes.WakeAll();
         }
     }
 
@@ -216,17 +228,19 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
             Reserve(waiter, false);
         }
 
-        Exit(ref wakes);
+        ServeAndUnguard(ref wakes, 0);
+        _mirror?.Follow();
     }
 
     /// <summary>Releases a lock and joins its condition, in one step.</summary>
     public void ReleaseAndAwaitPulse(ThreadWaiter waiter)
     {
+        var wakes = default(WakeList);
         Enter();
         _condition.Append(waiter);
         waiter.Status = WaiterStatus.AwaitingPulse;
         Target.Update(ref _state, 0);
-        Exit();
+        Exit(ref wakes, WaitPolicy.ExtraWakeUpsInWait);
     }
 
     /// <summary>Moves the first waiters of the condition to the line. That wakes nobody: the caller holds the lock.</summary>
@@ -268,7 +282,6 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
         {
             Enter();
             Exit();
-            mirror.Follow();
         }
 
         return mirror;
@@ -332,8 +345,8 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
         return Target.TryTake(ref spare, mode, thread) && Target.TryTake(ref _state, mode, thread);
     }
 
-    /// <summary>Goes down the line for as long as the state suffices. True if the next release has to come here.</summary>
-    private bool Serve(ref WakeList wakes)
+    /// <summary>Goes down the line for as long as the state suffices, and a little further if asked. True if the next release has to come here.</summary>
+    private bool Serve(ref WakeList wakes, int extraWakeUps)
     {
         nint spare = _state;
         bool isAnyAwake = false;
@@ -348,12 +361,14 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
 
             if (!Target.TryTake(ref spare, waiter.Mode, waiter.ThreadId))
             {
-                return !isAnyAwake && waiter.Status == WaiterStatus.Parked;
+                if (!isAnyAwake || extraWakeUps-- == 0)
+                {
+                    return !isAnyAwake && waiter.Status == WaiterStatus.Parked;
+                }
             }
-
-            // A thread is granted only what takes nothing from others, such as a set event, which may be reset before it runs.
-            if (waiter is AsyncWaiter || spare == before)
+            else if (waiter is AsyncWaiter || spare == before)
             {
+                // A thread is granted only what takes nothing from others, such as a set event, which may be reset before it runs.
                 bool granted = Target.TryTake(ref _state, waiter.Mode, waiter.ThreadId);
                 Invariant.Check(granted);
                 Remove(waiter, WaiterStatus.Granted);
@@ -394,18 +409,30 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
     {
         var wakes = default(WakeList);
         Exit(ref wakes);
-        if (wakes.First is not null)
+    }
+
+    private void Exit(ref WakeList wakes, int extraWakeUps = 0)
+    {
+        ServeAndUnguard(ref wakes, extraWakeUps);
+        try
         {
-            wakes.WakeAll();
+            if (wakes.First is not null)
+            {
+                wakes.WakeAll();
+            }
+        }
+        finally
+        {
+            // Last: a handle that has just been closed throws, and a first-chance handler may wait for those in the list.
+            _mirror?.Follow();
         }
     }
 
     /// <summary>Ends every operation, by seeing to it that no waiter sleeps beside what it waits for.</summary>
-    private void Exit(ref WakeList wakes)
+    private void ServeAndUnguard(ref WakeList wakes, int extraWakeUps)
     {
         _guard.CheckHeld();
-        HandleMirror? mirror = _mirror;
-        bool staysGuarded = Serve(ref wakes) || _reservations != 0 || mirror is not null;
+        bool staysGuarded = Serve(ref wakes, extraWakeUps) || _reservations != 0 || _mirror is not null;
         Invariant.Check((_state & Guarded) == 0 && (Target.State & Guarded) != 0 && _reservations >= _tasks && (_line.First is not null || _reservations == 0));
 
         // An exchange, so that a release is a full fence here too. If nothing changes, taking the guard was one.
@@ -417,7 +444,6 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
         }
 
         _guard.Exit();
-        mirror?.Follow();
     }
 
     private void Append(Waiter waiter)

@@ -20,6 +20,17 @@ internal struct WaiterList
         First.Previous = waiter.Previous!.Next = waiter;
     }
 
+    public void MoveLastToFront()
+    {
+        Waiter last = First!.Previous!;
+        if (last != First)
+        {
+            last.Previous!.Next = null;
+            last.Next = First;
+            First = last;
+        }
+    }
+
     public void Remove(Waiter waiter)
     {
         Waiter? next = waiter.Next;

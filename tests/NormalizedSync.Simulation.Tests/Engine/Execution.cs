@@ -102,7 +102,7 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
     public override void Pause(int count)
     {
         Running.Meter.Pauses += count;
-        Running.Time += count * (Running.Meter.Parks == 0 ? Tuning.SpinTime : Waiting.WaitPolicy.ReservationSpin);
+        Running.Time += count * Tuning.SpinTime;
     }
 
     public override void Work(long duration)

@@ -51,6 +51,8 @@ internal sealed class SimulatedThread(int index, string name, Action body)
 
     public nint Id { get; set; } = CurrentThread.None;
 
+    public int Entries { get; set; }
+
     /// <summary>The library's one thread-local object.</summary>
     public object? Local { get; set; }
 

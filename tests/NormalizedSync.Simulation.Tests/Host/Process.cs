@@ -23,6 +23,15 @@ internal static class CurrentThread
         get => World.Current.Running.Id;
         set => World.Current.Running.Id = value;
     }
+
+    public static int Entries => World.Current.Running.Entries;
+
+    public static void CountEntry(ref int entries)
+    {
+        World.Current.Touch(ref entries, writes: true);
+        entries++;
+        World.Current.Running.Entries++;
+    }
 }
 
 internal static class PerThread<T>

@@ -2,7 +2,7 @@ using System.Runtime.CompilerServices;
 
 namespace NormalizedSync.Platform;
 
-/// <summary>The id under which the calling thread owns locks.</summary>
+/// <summary>What the fast paths keep for the calling thread.</summary>
 internal static class CurrentThread
 {
     /// <summary>No thread's id, and not 0 either, so it matches no lock's state.</summary>
@@ -12,12 +12,26 @@ internal static class CurrentThread
     [ThreadStatic]
     private static nint t_invertedId;
 
+    [ThreadStatic]
+    private static int t_entries;
+
     /// <summary><see cref="None"/> sends the thread to a lock's slow paths, which is all that the fast paths know of the settings.</summary>
     public static nint IdOrNone
     {
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         get => ~t_invertedId;
         set => t_invertedId = ~value;
+    }
+
+    /// <summary>How many locks and permits the thread has taken. It wraps round.</summary>
+    public static int Entries => t_entries;
+
+    /// <summary>Counts an entry, for the thread and in the primitive's own counter.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static void CountEntry(ref int entries)
+    {
+        entries++;
+        t_entries++;
     }
 }
 

@@ -20,12 +20,12 @@ internal sealed unsafe class Settings
     public static Settings Current => s_current ?? Atomic.Publish(ref s_current, new Settings());
 
     /// <summary>No native call: managed parking and no precise timer.</summary>
-    public bool Portable { get; }
+    public readonly bool Portable;
 
-    public bool UseRuntimeMonitor { get; }
+    public readonly bool UseRuntimeMonitor;
 
     /// <summary>"Balanced", "LowLatency", "NoSpin" or null.</summary>
-    public string? Policy { get; }
+    public readonly string? Policy;
 
     public IReadOnlyList<string> Errors => Array.AsReadOnly(_errors ?? []);
 
