@@ -3,8 +3,11 @@ using NormalizedSync.Platform;
 
 namespace NormalizedSync.Simulation;
 
-/// <summary>How often one execution may preempt a thread, time out a wait while others can run, and end a wait for no reason.</summary>
-internal record struct Bounds(int Preemptions = 2, int Timeouts = 0, int SpuriousWakes = 0);
+/// <summary>
+/// How often one execution may preempt a thread, time out a wait while others can run, end a wait for no reason, fail an
+/// allocation, and run a handler at a throw.
+/// </summary>
+internal record struct Bounds(int Preemptions = 2, int Timeouts = 0, int SpuriousWakes = 0, int FailedAllocations = 0, int Handlers = 0);
 
 /// <summary>
 /// One interleaving of a scenario. By default a thread runs until it blocks, and then the runnable one with the lowest
@@ -19,13 +22,16 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
 {
     private const int FirstLocationBit = 2;
     private const int MostLocations = 64 - FirstLocationBit;
-    private const int MostThreads = 21;
+    private const int MostThreads = 25;
+    private const int FaultOdds = 3;
     private const long YieldTimeout = Nanoseconds.PerMillisecond;
 
     private readonly List<nint> _locations = new(32);
     private readonly ulong[] _watched = new ulong[MostThreads];
     private readonly int _departureOdds = random is null ? 0 : 2 << random.Next(6);
     private Bounds _left = bounds;
+    private int _failedAllocationsLeft = bounds.FailedAllocations;
+    private int _handlersLeft = bounds.Handlers;
     private long _sharedTime = BootTime;
     private int _departures;
     private int _preparations;
@@ -132,6 +138,18 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
         CurrentStep.Footprint.Reads |= timeout == Nanoseconds.Infinite ? 0 : Footprint.Clock;
     }
 
+    /// <summary>It is a step whatever the bounds allow, so that a schedule counts the same steps in a replay.</summary>
+    protected override bool ChooseFault(Cause fault, string operation)
+    {
+        ref int left = ref fault == Cause.OutOfMemory ? ref _failedAllocationsLeft : ref _handlersLeft;
+        Choice usual = new(Running.Index, Cause.Runnable);
+        UInt128 options = usual.Bit | (left > 0 && _preparations == 0 ? new Choice(Running.Index, fault).Bit : 0);
+        Choice choice = Choose(usual, options, FaultOdds);
+        steps[StepCount++] = new Step { Incumbent = Running.Index, IsFaultPoint = true, Options = options, Choice = choice, Footprint = Footprint.Least, Operation = operation, Caller = "" };
+        left -= choice == usual ? 0 : 1;
+        return choice != usual;
+    }
+
     protected override void BeginStep(string operation, string caller)
     {
         // A thread's first step was chosen when it started, but the main thread has started others since.
@@ -140,27 +158,25 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
             Reschedule();
         }
 
-        CurrentStep.Operation = operation;
-        CurrentStep.Caller = caller;
+        if (!CurrentStep.IsFaultPoint)
+        {
+            CurrentStep.Operation = operation;
+            CurrentStep.Caller = caller;
+        }
     }
 
     protected override SimulatedThread? PickNext()
     {
-        if (StepCount == steps.Length)
-        {
-            Fail($"Livelock: no end after {StepCount} steps.");
-        }
-
         int incumbent = Running.Activity == Activity.Runnable ? Running.Index : -1;
-        (ulong runnable, ulong early, SimulatedThread? soonest) = Survey();
+        (UInt128 runnable, UInt128 early, SimulatedThread? soonest) = Survey();
         if (runnable == 0 && soonest is null)
         {
             return null;
         }
 
         Choice usual = incumbent >= 0 ? new(incumbent, Cause.Runnable) : runnable != 0 ? Choice.FirstOf(runnable) : new(soonest!.Index, Cause.Timeout);
-        ulong options = usual.Bit | (_preparations > 0 || (incumbent >= 0 && _left.Preemptions == 0) ? 0 : runnable | early);
-        Choice choice = Choose(usual, options);
+        UInt128 options = usual.Bit | (_preparations > 0 || (incumbent >= 0 && _left.Preemptions == 0) ? 0 : runnable | early);
+        Choice choice = Choose(usual, options, incumbent >= 0 ? _departureOdds : 2);
         steps[StepCount++] = new Step { Incumbent = incumbent, Options = options, Choice = choice, Footprint = Footprint.Least };
 
         SimulatedThread next = Threads[choice.Thread];
@@ -185,9 +201,9 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
     }
 
     /// <summary>Who can run, whose wait the bounds allow to end early, and whose timeout is next.</summary>
-    private (ulong Runnable, ulong Early, SimulatedThread? Soonest) Survey()
+    private (UInt128 Runnable, UInt128 Early, SimulatedThread? Soonest) Survey()
     {
-        ulong runnable = 0, early = 0;
+        UInt128 runnable = 0, early = 0;
         SimulatedThread? soonest = null;
         foreach (SimulatedThread thread in Threads)
         {
@@ -210,12 +226,17 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
         return (runnable, early, soonest);
     }
 
-    private Choice Choose(Choice usual, ulong options)
+    private Choice Choose(Choice usual, UInt128 options, int odds)
     {
-        if (_departures == schedule.Count && options != usual.Bit && random?.Next(Running.Activity == Activity.Runnable ? _departureOdds : 2) == 0)
+        if (StepCount == steps.Length)
         {
-            ulong others = options & ~usual.Bit;
-            for (int skip = random.Next(System.Numerics.BitOperations.PopCount(others)); skip > 0; skip--)
+            Fail($"Livelock: no end after {StepCount} steps.");
+        }
+
+        if (_departures == schedule.Count && options != usual.Bit && random?.Next(odds) == 0)
+        {
+            UInt128 others = options & ~usual.Bit;
+            for (int skip = random.Next((int)UInt128.PopCount(others)); skip > 0; skip--)
             {
                 others &= others - 1;
             }

@@ -8,7 +8,7 @@ internal sealed class Search(Machine machine, Action scenario)
     private const int StepLimit = 10_000;
     private const int StepsShown = 400;
 
-    private static readonly Bounds s_unbounded = new(int.MaxValue, int.MaxValue, int.MaxValue);
+    private static readonly Bounds s_unbounded = new(int.MaxValue, int.MaxValue, int.MaxValue, int.MaxValue, int.MaxValue);
 
     private readonly Step[] _steps = new Step[StepLimit];
     private Execution? _last;
@@ -16,6 +16,12 @@ internal sealed class Search(Machine machine, Action scenario)
     public long Executions { get; private set; }
 
     public Schedule Schedule { get; private set; } = [];
+
+    /// <summary>What failed to be allocated in some execution.</summary>
+    public HashSet<string> FailedAllocations { get; } = [];
+
+    /// <summary>The types of the exceptions for which a handler ran in some execution.</summary>
+    public HashSet<string> HandledExceptions { get; } = [];
 
     public string? Failure => _last?.Failure;
 
@@ -27,7 +33,7 @@ internal sealed class Search(Machine machine, Action scenario)
     /// </remarks>
     public Search Exhaust(Bounds bounds, bool reduce = true) => Carriers.Lead(() =>
     {
-        var untried = new ulong[StepLimit];
+        var untried = new UInt128[StepLimit];
         var meanwhile = new Footprint[StepLimit];
         int known = 0;
         while (Execute(bounds, seed: null))
@@ -55,7 +61,7 @@ internal sealed class Search(Machine machine, Action scenario)
                 {
                     Schedule.RemoveAt(Schedule.Count - 1);
                 }
-                else if (reduce && at + 1 < count && _steps[at].Incumbent >= 0 && _steps[at + 1].Incumbent >= 0
+                else if (reduce && at + 1 < count && _steps[at].IsPreemptible && _steps[at + 1].IsPreemptible
                     && !_steps[at].Footprint.ConflictsWith(meanwhile[at + 1]))
                 {
                     untried[at] = 0;
@@ -85,7 +91,7 @@ internal sealed class Search(Machine machine, Action scenario)
     /// <summary>Tries random schedules with any number of preemptions, each from a seed of its own.</summary>
     public Search Sample(int firstSeed, int count) => Carriers.Lead(() =>
     {
-        var bounds = new Bounds(Preemptions: int.MaxValue, Timeouts: 4, SpuriousWakes: 2);
+        var bounds = new Bounds(Preemptions: int.MaxValue, Timeouts: 4, SpuriousWakes: 2, FailedAllocations: 4, Handlers: 4);
         for (int i = 0; i < count && Execute(bounds, firstSeed + i); i++)
         {
         }
@@ -131,6 +137,14 @@ internal sealed class Search(Machine machine, Action scenario)
             _last.Execute(scenario);
         }
         while (collections != GC.CollectionCount(0));
+
+        foreach ((int step, Choice choice) in Schedule)
+        {
+            if (step < _last.StepCount && choice.Cause is Cause.OutOfMemory or Cause.Handler)
+            {
+                (choice.Cause == Cause.Handler ? HandledExceptions : FailedAllocations).Add(_steps[step].Operation!);
+            }
+        }
 
         Executions++;
         return Failure is null;

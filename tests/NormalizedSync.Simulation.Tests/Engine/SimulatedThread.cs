@@ -57,6 +57,12 @@ internal sealed class SimulatedThread(int index, string name, Action body)
     /// <summary>Whether the thread runs posted messages inside its managed waits.</summary>
     public bool Pumps { get; init; }
 
+    /// <summary>While this is set, the search may fail what the library allocates on this thread.</summary>
+    public bool MayRunOutOfMemory { get; set; }
+
+    /// <summary>The application's first-chance handler, which the search may run at any throw on this thread. It is not nested in itself.</summary>
+    public Action? Handler { get; set; }
+
     /// <summary>On the fake clock, how long after a wake-up the thread runs.</summary>
     public long WakeLatency { get; set; } = 5_000;
 
@@ -85,6 +91,8 @@ internal sealed class SimulatedThread(int index, string name, Action body)
     {
         if (TakeInterrupt())
         {
+            // On a full heap the runtime spends the interrupt and throws the other exception.
+            World.Current.Allocate(nameof(ThreadInterruptedException));
             throw new ThreadInterruptedException();
         }
     }

@@ -6,18 +6,24 @@ internal enum Cause
     Runnable,
     Timeout,
     SpuriousWake,
+
+    /// <summary>It goes on, but the allocation that it is making fails.</summary>
+    OutOfMemory,
+
+    /// <summary>It goes on, but runs its handler for the exception that it has just thrown.</summary>
+    Handler,
 }
 
 /// <summary>One option at a scheduling point. A set of them is a mask of their bits.</summary>
 internal readonly record struct Choice(int Thread, Cause Cause)
 {
-    private const int Causes = 3;
+    private const int Causes = 5;
 
-    public ulong Bit => 1UL << ((Thread * Causes) + (int)Cause);
+    public UInt128 Bit => UInt128.One << ((Thread * Causes) + (int)Cause);
 
-    public static Choice FirstOf(ulong options)
+    public static Choice FirstOf(UInt128 options)
     {
-        int bit = System.Numerics.BitOperations.TrailingZeroCount(options);
+        int bit = (int)UInt128.TrailingZeroCount(options);
         return new Choice(bit / Causes, (Cause)(bit % Causes));
     }
 }
@@ -43,9 +49,14 @@ internal struct Step
     /// <summary>The thread that could have gone on, or -1 if it had blocked or ended. To choose another is a preemption.</summary>
     public int Incumbent;
 
-    public ulong Options;
+    /// <summary>Whether this is an allocation or a throw instead, where the options are what the same thread does next.</summary>
+    public bool IsFaultPoint;
+
+    public UInt128 Options;
     public Choice Choice;
     public Footprint Footprint;
     public string? Operation;
     public string? Caller;
+
+    public readonly bool IsPreemptible => Incumbent >= 0 && !IsFaultPoint;
 }

@@ -13,6 +13,18 @@ internal abstract class World(Machine machine)
     /// <summary>Far from 0, where a mistake with a default value would pass for a time.</summary>
     protected const long BootTime = 1_000 * Nanoseconds.PerSecond;
 
+    // The simulated thread that this real one carries. The test runner's own threads throw too.
+    [ThreadStatic]
+    private static SimulatedThread? t_carried;
+
+    static World() => AppDomain.CurrentDomain.FirstChanceException += static (_, thrown) =>
+    {
+        if (t_carried is { Handler: not null })
+        {
+            Current.OfferToHandler(thrown.Exception);
+        }
+    };
+
     public static World Current { get; private set; } = null!;
 
     public Machine Machine => machine;
@@ -25,6 +37,9 @@ internal abstract class World(Machine machine)
 
     /// <summary>The callbacks registered on tokens, each with a way to ask which thread is running it.</summary>
     public Dictionary<CancellationTokenRegistration, Func<SimulatedThread?>> Registrations => field ??= [];
+
+    /// <summary>The tasks that have a continuation, which takes an allocation to queue.</summary>
+    public HashSet<Task> AwaitedTasks => field ??= [];
 
     /// <summary>The running thread's time, at no cost.</summary>
     public abstract long Now { get; }
@@ -56,6 +71,16 @@ internal abstract class World(Machine machine)
     /// <summary>Declares that the current step changes something that other steps read without telling, such as a token.</summary>
     public virtual void TouchEverything()
     {
+    }
+
+    /// <summary>Stands for an allocation by the library, or by the runtime on its behalf. It is no scheduling point.</summary>
+    public void Allocate(string what)
+    {
+        if (Running.MayRunOutOfMemory && !IsUnscheduled && Failure is null && ChooseFault(Cause.OutOfMemory, what))
+        {
+            // An OutOfMemoryException, of the kind that code other than the runtime may throw.
+            throw new InsufficientMemoryException(what);
+        }
     }
 
     public abstract long ReadClock();
@@ -145,6 +170,9 @@ internal abstract class World(Machine machine)
         }
     }
 
+    /// <summary>Whether the running thread meets this fault here.</summary>
+    protected virtual bool ChooseFault(Cause fault, string operation) => false;
+
     protected abstract void BeginStep(string operation, string caller);
 
     /// <summary>Picks a thread and makes it runnable. Null if none can ever run.</summary>
@@ -201,8 +229,30 @@ internal abstract class World(Machine machine)
         HandOver(next);
     }
 
+    private void OfferToHandler(Exception thrown)
+    {
+        SimulatedThread me = Running;
+        Action handler = me.Handler!;
+        me.Handler = null;
+        try
+        {
+            if (Failure is null && !IsUnscheduled && ChooseFault(Cause.Handler, thrown.GetType().Name))
+            {
+                handler();
+            }
+        }
+        catch (Exception e)
+        {
+            // An exception that left a first-chance handler would end the process.
+            Failure ??= $"{me.Name}, in its handler: {e}";
+        }
+
+        me.Handler = handler;
+    }
+
     private void RunBody(SimulatedThread thread)
     {
+        t_carried = thread;
         try
         {
             if (!machine.HasFreshThreads)
@@ -217,6 +267,7 @@ internal abstract class World(Machine machine)
             Failure ??= $"{thread.Name}: {e}";
         }
 
+        t_carried = null;
         thread.Activity = Activity.Done;
     }
 

@@ -37,7 +37,11 @@ internal static class Atomic
     }
 
     public static T Publish<T>([NotNull] ref T? location, T value, [CallerMemberName] string caller = "")
-        where T : class => CompareExchange(ref location, value, null, caller) ?? value;
+        where T : class
+    {
+        World.Current.Allocate(typeof(T).Name);
+        return CompareExchange(ref location, value, null, caller) ?? value;
+    }
 
     public static bool ReplaceZero(ref nint location, nint value, ref bool replaced, [CallerMemberName] string caller = "") =>
         replaced = CompareExchange(ref location, value, 0, caller) == 0;

@@ -16,6 +16,7 @@ internal static class Callbacks
 
         World world = World.Current;
         SimulatedThread? runner = null;
+        world.Allocate(nameof(CancellationTokenRegistration));
         world.Access(ref s_callbackLists[0], writes: true);
         CancellationTokenRegistration registration = token.UnsafeRegister(Invoke, null);
         world.Registrations[registration] = () => runner;
@@ -54,12 +55,27 @@ internal static class Callbacks
         return true;
     }
 
-    public static Timer CreateTimer(TimerCallback callback, object state) => new(callback, state);
+    public static Timer CreateTimer(TimerCallback callback, object state)
+    {
+        World.Current.Allocate(nameof(Timer));
+        return new Timer(callback, state);
+    }
 
-    public static void Start(Timer timer, long duration) => timer.Start(Nanoseconds.ToMillisecondsRoundedUp(duration));
+    public static void Start(Timer timer, long duration)
+    {
+        World.Current.Allocate("TimerQueue");
+        timer.Start(Nanoseconds.ToMillisecondsRoundedUp(duration));
+    }
 
     public static void Dispose(Timer timer) => timer.Dispose();
 
-    public static void Complete(TaskCompletionSource<bool> task, bool? result, CancellationToken token) =>
+    /// <summary>As in the runtime, the task is complete by the time that queueing its continuation fails.</summary>
+    public static void Complete(TaskCompletionSource<bool> task, bool? result, CancellationToken token)
+    {
         Check(result is { } value ? task.TrySetResult(value) : task.TrySetCanceled(token), "that a task is completed once");
+        if (World.Current.AwaitedTasks.Contains(task.Task))
+        {
+            World.Current.Allocate("Continuation");
+        }
+    }
 }

@@ -46,7 +46,20 @@ internal static class Runtime
 
 internal sealed record Settings(bool UseRuntimeMonitor, string? Policy, IReadOnlyList<string> Errors)
 {
-    public static Settings Current { get; } = new(false, null, []);
+    private static Settings? s_current;
+
+    public static Settings Current
+    {
+        get
+        {
+            if (s_current is null)
+            {
+                World.Current.Allocate(nameof(Settings));
+            }
+
+            return s_current ??= new(false, null, []);
+        }
+    }
 }
 
 /// <summary>Out of reach, since <see cref="Settings.UseRuntimeMonitor"/> is off.</summary>

@@ -11,6 +11,45 @@ internal static class Interlocked
         Atomic.CompareExchange(ref location, value, comparand, caller);
 }
 
+internal sealed class TaskCompletionSource<T> : System.Threading.Tasks.TaskCompletionSource<T>
+{
+    public TaskCompletionSource(TaskCreationOptions options)
+        : base(options) => World.Current.Allocate(nameof(TaskCompletionSource));
+}
+
+internal class WeakReference : System.WeakReference
+{
+    public WeakReference(object target)
+        : base(target) => World.Current.Allocate(nameof(WeakReference));
+}
+
+internal sealed class ManualResetEvent : EventWaitHandle
+{
+    public ManualResetEvent(bool initialState)
+        : base(initialState, EventResetMode.ManualReset) => World.Current.Allocate(nameof(ManualResetEvent));
+
+    public new SafeWaitHandle SafeWaitHandle => new(base.SafeWaitHandle);
+}
+
+internal sealed class SafeWaitHandle(Microsoft.Win32.SafeHandles.SafeWaitHandle handle)
+{
+    public bool IsClosed => handle.IsClosed;
+
+    /// <summary>It throws if the handle has just been closed. Only a handler can tell, so only then is this a scheduling point.</summary>
+    public void DangerousAddRef(ref bool success)
+    {
+        if (World.Current.Running.Handler is not null)
+        {
+            World.Current.Step(nameof(DangerousAddRef));
+            World.Current.TouchEverything();
+        }
+
+        handle.DangerousAddRef(ref success);
+    }
+
+    public void DangerousRelease() => handle.DangerousRelease();
+}
+
 /// <summary>A one-shot timer. Each firing is a simulated thread, which may start early as a spurious wake.</summary>
 internal sealed class Timer(TimerCallback callback, object state) : IDisposable
 {

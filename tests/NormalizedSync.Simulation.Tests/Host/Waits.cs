@@ -50,6 +50,8 @@ internal sealed class ManagedSignal
     private bool _isSet;
     private SimulatedThread? _waiter;
 
+    public ManagedSignal() => World.Current.Allocate(nameof(ManagedSignal));
+
     public bool MayPump { get; set; }
 
     /// <summary>Ends after the first wake-up of any kind. The real one goes on after a message, which is the same as parking again.</summary>
@@ -57,6 +59,11 @@ internal sealed class ManagedSignal
     {
         World world = World.Current;
         world.Step(nameof(Wait), nameof(ManagedSignal));
+        if (tellThreadPool)
+        {
+            world.Allocate("TaskToBlockOn");
+        }
+
         if (TryTake() || milliseconds == 0)
         {
             return;
