@@ -1,7 +1,7 @@
 namespace NormalizedSync.Simulation.Interleavings;
 
 [TestFixtureSource(nameof(Machines))]
-public class ConditionTests(Machine machine) : InterleavingFixture(machine)
+public partial class ConditionTests(Machine machine) : InterleavingFixture(machine)
 {
     [Test]
     public void A_pulse_that_follows_the_wait_is_not_lost() => Exhaust(
@@ -215,6 +215,7 @@ public class ConditionTests(Machine machine) : InterleavingFixture(machine)
         {
             _room.Leave();
             Outcome outcome = Attempt(() => Gate.Wait(timeout, token));
+            Check(Gate.IsHeldByCurrentThread, "that a wait ends with the lock held");
             _room.Enter();
             return outcome;
         }

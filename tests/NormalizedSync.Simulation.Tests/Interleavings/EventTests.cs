@@ -1,7 +1,7 @@
 namespace NormalizedSync.Simulation.Interleavings;
 
 [TestFixtureSource(nameof(ParkingMachines))]
-public class EventTests(Machine machine) : InterleavingFixture(machine)
+public partial class EventTests(Machine machine) : InterleavingFixture(machine)
 {
     [Test]
     public void Set_releases_two_arriving_waiters() => Exhaust(() =>

@@ -1,7 +1,9 @@
+using NormalizedSync.Waiting;
+
 namespace NormalizedSync.Simulation.Interleavings;
 
 /// <summary>What holds for the lock and for a semaphore with one permit alike.</summary>
-public abstract class ExclusionTests(Machine machine) : InterleavingFixture(machine)
+public abstract partial class ExclusionTests(Machine machine) : InterleavingFixture(machine)
 {
     [Test]
     public void Two_threads_that_enter_twice_exclude_each_other() => Exhaust(() => Contend(threads: 2, visits: 2));
@@ -44,7 +46,7 @@ public abstract class ExclusionTests(Machine machine) : InterleavingFixture(mach
     });
 
     [Test]
-    public void An_overdue_waiter_is_handed_the_primitive_and_the_next_is_woken_in_turn()
+    public void An_overdue_waiter_gets_in_and_the_next_is_woken_in_turn()
     {
         HashSet<bool> barged = [];
         Exhaust(() =>
@@ -82,7 +84,7 @@ public abstract class ExclusionTests(Machine machine) : InterleavingFixture(mach
     });
 
     [Test]
-    public void A_hand_off_to_a_waiter_that_gives_up_is_passed_on([ValueSource(nameof(Failures))] Outcome way) => ExhaustQuitting(way, quit =>
+    public void An_overdue_waiter_that_gives_up_does_not_hold_up_the_next([ValueSource(nameof(Failures))] Outcome way) => ExhaustQuitting(way, quit =>
     {
         Mutex mutex = Held();
         Action provoke = quit(mutex);
@@ -202,9 +204,11 @@ public abstract class ExclusionTests(Machine machine) : InterleavingFixture(mach
         }
     }
 
-    private protected sealed class Mutex(Func<int, CancellationToken, bool> tryEnter, Action exit, Action joinAndCheck)
+    private protected sealed class Mutex(IWaitable primitive, Func<int, CancellationToken, bool> tryEnter, Action exit, Action joinAndCheck)
     {
         private readonly Room _room = new();
+
+        public bool IsReserved => primitive.Queue.IsReserved;
 
         public bool TryEnter(int timeout, CancellationToken token)
         {
@@ -250,14 +254,28 @@ public abstract class ExclusionTests(Machine machine) : InterleavingFixture(mach
             return barged;
         }
 
-        /// <summary>Passes over the threads started so far, so that the holder's next exit is a hand-off.</summary>
-        public void MakeTheFirstInLineOverdue() => Prepare(() =>
+        /// <summary>Passes over the threads started so far, and lets the first find that it is overdue and park again.</summary>
+        public void MakeTheFirstInLineOverdue()
+        {
+            BargePastTheFirstInLine(Millisecond);
+            Settle();
+        }
+
+        /// <summary>Passes over the first in line for so long that its reservation stands while it is parked.</summary>
+        public void MakeTheFirstInLineReserve()
+        {
+            BargePastTheFirstInLine(100 * Millisecond);
+            Settle();
+            Prepare(() => Check(IsReserved));
+        }
+
+        /// <summary>Wakes the first in line, enters again before it runs, and stays for a time. That thread has yet to run.</summary>
+        public void BargePastTheFirstInLine(long duration) => Prepare(() =>
         {
             Settle();
             Exit();
             Check(TryEnter(0, default));
-            Work(Millisecond);
-            Settle();
+            Work(duration);
         });
 
         public void CheckFree()

@@ -10,6 +10,17 @@ public enum Outcome
     TimedOut,
     Canceled,
     Interrupted,
+    OutOfMemory,
+}
+
+/// <summary>What an application's first-chance handler does, while its thread may still be in a queue.</summary>
+public enum Handler
+{
+    TakesTheSame,
+
+    /// <summary>One that stays closed until the thread behind has got through.</summary>
+    TakesAnother,
+    AwaitsTheThreadBehind,
 }
 
 /// <summary>A scenario is the body of the main thread. Each runs once for every schedule, and every thread must end.</summary>
@@ -45,8 +56,45 @@ public abstract class InterleavingFixture(Machine machine)
     protected void Exhaust(Action scenario, int timeouts = 0, int spuriousWakes = 0, int preemptions = 3, Machine? on = null) =>
         Run(on ?? machine, scenario, "exhaustive", search => search.Exhaust(new Bounds(preemptions + s_depth, timeouts, spuriousWakes)));
 
-    protected void Sample(Action scenario) =>
-        Run(machine, scenario, "random", search => search.Sample(s_seed, RandomSchedules * (int)Math.Pow(20, s_depth)));
+    protected void Sample(Action scenario) => Sampled(scenario);
+
+    /// <summary>Also fails up to this many allocations and runs up to this many handlers, and asserts that it came to that.</summary>
+    private protected Search ExhaustFaults(Action scenario, int failedAllocations = 0, int handlers = 0, int timeouts = 0, int preemptions = 2, Machine? on = null)
+    {
+        var bounds = new Bounds(preemptions + s_depth, timeouts, SpuriousWakes: 0, failedAllocations, handlers);
+        return AssertFaultsSeen(Run(on ?? machine, scenario, "exhaustive", search => search.Exhaust(bounds)), failedAllocations > 0, handlers > 0);
+    }
+
+    protected void SampleFaults(Action scenario) => AssertFaultsSeen(Sampled(scenario), failedAllocations: true, handlers: true);
+
+    /// <summary>Makes a call in which the search may fail the library's allocations. False if it threw for that reason.</summary>
+    protected static bool OnFullHeap(Action call) => AttemptOnFullHeap(() =>
+    {
+        call();
+        Execution.RescuedByTimeout = null;
+        return true;
+    }) == Outcome.Succeeded;
+
+    protected static Outcome AttemptOnFullHeap(Func<bool> call)
+    {
+        SimulatedThread me = Me;
+        bool before = me.MayRunOutOfMemory;
+        me.MayRunOutOfMemory = true;
+        Outcome outcome = Attempt(call);
+        me.MayRunOutOfMemory = before;
+        return outcome;
+    }
+
+    /// <summary>Gives the running thread a handler. The last kinds block until <paramref name="isThrough"/>, in the library or outside it.</summary>
+    protected static void Install(Handler handler, Action takeTheSame, Func<bool> isThrough) => Me.Handler = handler switch
+    {
+        Handler.TakesTheSame => takeTheSame,
+        Handler.TakesAnother => () => TakeAnother(isThrough),
+        _ => () => WaitFor(isThrough),
+    };
+
+    /// <summary>The status of a thread's outermost wait.</summary>
+    private protected static WaiterStatus? StatusOf(SimulatedThread thread) => (thread.Local as ThreadRecord)?.Waiter?.Status;
 
     /// <summary>Lets the other threads run, in one order only, until they all wait.</summary>
     protected static void Settle() =>
@@ -73,6 +121,10 @@ public abstract class InterleavingFixture(Machine machine)
         {
             return Outcome.Interrupted;
         }
+        catch (OutOfMemoryException) when (Me.MayRunOutOfMemory)
+        {
+            return Outcome.OutOfMemory;
+        }
     }
 
     protected static void Succeed(Func<bool> call) => Check(Attempt(call) == Outcome.Succeeded);
@@ -84,12 +136,42 @@ public abstract class InterleavingFixture(Machine machine)
         WaitQueue queue = primitive.Queue;
         Check(LineOf(queue).First is null && !queue.HasPulseWaiters && !queue.IsReserved && queue.Tasks == 0, "an empty queue");
         Check((primitive.State & WaitQueue.Guarded) == 0 || queue.Mirror is not null, "a word that is not guarded");
+        foreach (SimulatedThread thread in World.Current.Threads)
+        {
+            for (ThreadWaiter? waiter = (thread.Local as ThreadRecord)?.Waiter; waiter is not null; waiter = waiter.Inner)
+            {
+                Check(waiter.Queue is null, "that every thread has returned its waiters");
+            }
+        }
     }
 
     /// <summary>Fails unless the search came across each of these, which shows that it reached the race.</summary>
     protected static void AssertSeen<T>(HashSet<T> seen, params T[] expected) => Assert.That(seen, Is.SupersetOf(s_schedule is null ? expected : []));
 
-    private static void Run(Machine machine, Action scenario, string kind, Func<Search, Search> run)
+    private static void TakeAnother(Func<bool> mayOpen)
+    {
+        NormalizedSemaphoreSlim another = null!;
+        Prepare(() => another = new(0, 1, SpinPolicy.NoSpin));
+        Start("opener", () =>
+        {
+            WaitFor(mayOpen);
+            another.Release();
+        });
+        Attempt(() => another.Wait(Timeout.Infinite));
+    }
+
+    private static Search AssertFaultsSeen(Search search, bool failedAllocations, bool handlers)
+    {
+        TestContext.Out.WriteLine($"Allocations that failed: {string.Join(", ", search.FailedAllocations)}. Handled: {string.Join(", ", search.HandledExceptions)}.");
+        Assert.That(!failedAllocations || search.FailedAllocations.Count > 0 || s_schedule is not null, "No allocation failed.");
+        Assert.That(!handlers || search.HandledExceptions.Count > 0 || s_schedule is not null, "No handler ran.");
+        return search;
+    }
+
+    private Search Sampled(Action scenario) =>
+        Run(machine, scenario, "random", search => search.Sample(s_seed, RandomSchedules * (int)Math.Pow(20, s_depth)));
+
+    private static Search Run(Machine machine, Action scenario, string kind, Func<Search, Search> run)
     {
         var search = new Search(machine, scenario);
         _ = s_schedule is null ? run(search) : search.Replay(s_schedule);
@@ -102,6 +184,8 @@ public abstract class InterleavingFixture(Machine machine)
                 {search.Trace()}
                 """);
         }
+
+        return search;
     }
 
     [UnsafeAccessor(UnsafeAccessorKind.Field, Name = "_line")]

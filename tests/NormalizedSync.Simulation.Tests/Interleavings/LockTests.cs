@@ -41,6 +41,6 @@ public class LockTests(Machine machine) : ExclusionTests(machine)
     private protected override Mutex Create()
     {
         var gate = new NormalizedLock();
-        return new Mutex(gate.TryEnter, gate.Exit, () => JoinAndCheckQueues(gate));
+        return new Mutex(gate, gate.TryEnter, gate.Exit, () => JoinAndCheckQueues(gate));
     }
 }

@@ -2,11 +2,11 @@ namespace NormalizedSync.Simulation.Interleavings;
 
 /// <summary>The arguments of a wait that gives up in a chosen way, and the thread that makes it do so.</summary>
 [System.Diagnostics.CodeAnalysis.SuppressMessage("Design", "CA1001", Justification = "A source without a timer holds nothing.")]
-internal sealed class Quitter(Outcome way)
+internal sealed class Quitter(Outcome way, int timeout = 3)
 {
     private readonly CancellationTokenSource? _source = way == Outcome.Canceled ? new() : null;
 
-    public int Timeout => way == Outcome.TimedOut ? 3 : System.Threading.Timeout.Infinite;
+    public int Timeout => way == Outcome.TimedOut ? timeout : System.Threading.Timeout.Infinite;
 
     public CancellationToken Token => _source?.Token ?? default;
 
@@ -16,26 +16,30 @@ internal sealed class Quitter(Outcome way)
     /// <summary>Starts a thread that cancels or interrupts the waiter. A timeout needs none.</summary>
     public void Provoke(SimulatedThread? waiter)
     {
-        if (way == Outcome.Canceled)
+        if (Provocation(waiter) is { } provoke)
         {
-            Start("canceller", () => Cancel(_source!));
-        }
-        else if (way == Outcome.Interrupted)
-        {
-            if (waiter!.Activity == Activity.NativeWait)
-            {
-                // An interrupt cannot end that wait, so time passes until it has become a managed one.
-                ((Execution)World.Current).Prepare(() => World.Current.Block(Activity.Timer, 2 * Platform.Tuning.InterruptLatency));
-            }
-
-            Start("interrupter", waiter.Interrupt);
+            Start(way == Outcome.Canceled ? "canceller" : "interrupter", provoke);
         }
     }
+
+    /// <summary>Cancels or interrupts the waiter from the running thread, which leaves fewer schedules.</summary>
+    public void ProvokeNow(SimulatedThread? waiter) => Provocation(waiter)?.Invoke();
 
     /// <summary>Checks on the waiter's thread that it ended in no other way.</summary>
     public bool Succeeded(Outcome outcome)
     {
         Check(outcome == Outcome.Succeeded || outcome == way);
         return outcome == Outcome.Succeeded;
+    }
+
+    private Action? Provocation(SimulatedThread? waiter)
+    {
+        if (way == Outcome.Interrupted && waiter!.Activity == Activity.NativeWait)
+        {
+            // An interrupt cannot end that wait, so time passes until it has become a managed one.
+            ((Execution)World.Current).Prepare(() => World.Current.Block(Activity.Timer, 2 * Platform.Tuning.InterruptLatency));
+        }
+
+        return way == Outcome.Canceled ? () => Cancel(_source!) : way == Outcome.Interrupted ? waiter!.Interrupt : null;
     }
 }

@@ -1,7 +1,7 @@
 namespace NormalizedSync.Simulation.Interleavings;
 
 [TestFixtureSource(nameof(ParkingMachines))]
-public class SemaphoreTests(Machine machine) : ExclusionTests(machine)
+public partial class SemaphoreTests(Machine machine) : ExclusionTests(machine)
 {
     [Test]
     public void Two_releases_reach_two_parked_waiters() => Exhaust(() =>
@@ -26,7 +26,7 @@ public class SemaphoreTests(Machine machine) : ExclusionTests(machine)
     });
 
     [Test]
-    public void A_permit_granted_to_a_waiter_that_gives_up_is_taken_or_returned([ValueSource(nameof(Failures))] Outcome way)
+    public void A_permit_for_a_waiter_that_gives_up_is_taken_or_stays_free([ValueSource(nameof(Failures))] Outcome way)
     {
         HashSet<bool> seen = [];
         Exhaust(
@@ -48,7 +48,7 @@ public class SemaphoreTests(Machine machine) : ExclusionTests(machine)
     }
 
     [Test]
-    public void A_grant_wins_over_an_interrupt_because_the_count_may_be_full_by_then() => Exhaust(
+    public void An_interrupted_waiter_loses_no_permit_when_the_count_is_full() => Exhaust(
         () =>
         {
             var semaphore = new NormalizedSemaphoreSlim(0, 2);
@@ -299,7 +299,7 @@ public class SemaphoreTests(Machine machine) : ExclusionTests(machine)
     private protected override Mutex Create()
     {
         var semaphore = new NormalizedSemaphoreSlim(1, 1);
-        return new Mutex(semaphore.Wait, () => semaphore.Release(), () => JoinAndCheckCount(semaphore, 1));
+        return new Mutex(semaphore, semaphore.Wait, () => semaphore.Release(), () => JoinAndCheckCount(semaphore, 1));
     }
 
     private static void Take(NormalizedSemaphoreSlim semaphore) => Succeed(() => semaphore.Wait(Timeout.Infinite));
@@ -320,6 +320,7 @@ public class SemaphoreTests(Machine machine) : ExclusionTests(machine)
 
     private static bool Await(Task<bool> task)
     {
+        World.Current.AwaitedTasks.Add(task);
         WaitFor(() => task.IsCompleted);
         return task.GetAwaiter().GetResult();
     }

@@ -37,7 +37,8 @@ public class SpinningTests(Machine machine) : InterleavingFixture(machine)
     }
 
     [Test]
-    public void SpinUntil_returns_true_exactly_if_the_condition_did_and_then_stops_calling_it([Values] Outcome way) => Exhaust(
+    public void SpinUntil_returns_true_exactly_if_the_condition_did_and_then_stops_calling_it(
+        [Values(Outcome.Succeeded, Outcome.TimedOut, Outcome.Canceled, Outcome.Interrupted)] Outcome way) => Exhaust(
         () =>
         {
             bool flag = false, sawTrue = false;
