@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using NormalizedSync.Platform;
 
 namespace NormalizedSync.Soak;
 
@@ -18,8 +19,23 @@ internal static class Program
         }
 
         Console.WriteLine($"Soak of {seconds} s, seed {seed}, runtime {Environment.Version}, {SpinCalibration.ParkingMechanism} parking, {SpinCalibration.LockExit} exit");
+        if (!AreLibraryChecksLive())
+        {
+            Console.WriteLine($"FAILED: the library's own checks are not compiled in. Define {Invariant.Symbol}.");
+            return 1;
+        }
+
+        Console.WriteLine("The library checks its own invariants.");
         Run(TimeSpan.FromSeconds(seconds), new Random(seed));
         return 0;
+    }
+
+    /// <summary>The library is part of this compilation, which keeps or drops all calls of the check, with their arguments.</summary>
+    private static bool AreLibraryChecksLive()
+    {
+        bool evaluated = false;
+        Invariant.Check(evaluated = true);
+        return evaluated;
     }
 
     private static void Run(TimeSpan duration, Random random)
