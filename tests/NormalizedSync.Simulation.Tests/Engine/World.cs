@@ -17,13 +17,21 @@ internal abstract class World(Machine machine)
     [ThreadStatic]
     private static SimulatedThread? t_carried;
 
-    static World() => AppDomain.CurrentDomain.FirstChanceException += static (_, thrown) =>
+    static World()
     {
-        if (t_carried is { Handler: not null })
+        // Records the initial values, before a test changes one outside a simulation.
+        LibraryStatics.Reset();
+        AppDomain.CurrentDomain.FirstChanceException += static (_, thrown) =>
         {
-            Current.OfferToHandler(thrown.Exception);
-        }
-    };
+            if (t_carried is { Handler: not null })
+            {
+                Current.OfferToHandler(thrown.Exception);
+            }
+        };
+    }
+
+    /// <summary>False in a test's own code between simulations, which may read the settings and the built-in policies.</summary>
+    public static bool IsInside => t_carried is not null;
 
     public static World Current { get; private set; } = null!;
 

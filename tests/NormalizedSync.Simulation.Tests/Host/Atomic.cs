@@ -39,6 +39,11 @@ internal static class Atomic
     public static T Publish<T>([NotNull] ref T? location, T value, [CallerMemberName] string caller = "")
         where T : class
     {
+        if (!World.IsInside)
+        {
+            return location ??= value;
+        }
+
         World.Current.Allocate(typeof(T).Name);
         return CompareExchange(ref location, value, null, caller) ?? value;
     }

@@ -52,7 +52,7 @@ internal sealed record Settings(bool UseRuntimeMonitor, string? Policy, IReadOnl
     {
         get
         {
-            if (s_current is null)
+            if (s_current is null && World.IsInside)
             {
                 World.Current.Allocate(nameof(Settings));
             }

@@ -52,6 +52,9 @@ internal sealed class ManagedSignal
 
     public ManagedSignal() => World.Current.Allocate(nameof(ManagedSignal));
 
+    /// <summary>For the rest of this simulation <see cref="Set"/> answers as on Mono, where it cannot tell whether the thread is blocked.</summary>
+    public static bool IsMono { get; set; }
+
     public bool MayPump { get; set; }
 
     /// <summary>Ends after the first wake-up of any kind. The real one goes on after a message, which is the same as parking again.</summary>
@@ -86,12 +89,12 @@ internal sealed class ManagedSignal
         if (_waiter is not { Activity: Activity.ManagedWait })
         {
             _isSet = true;
-            return false;
+            return IsMono && !MayPump;
         }
 
         World.Current.Wake(_waiter);
         _waiter = null;
-        return true;
+        return !IsMono || !MayPump;
     }
 
     private bool TryTake()

@@ -86,6 +86,34 @@ public partial class ConditionTests
     }
 
     [Test]
+    public void On_Mono_a_waiter_that_is_pulsed_while_its_handler_waits_holds_up_nobody() => ExhaustFaults(
+        () =>
+        {
+            ManagedSignal.IsMono = true;
+            var monitor = new Monitor();
+            SimulatedThread? behind = null;
+            SimulatedThread first = Start("first", () => monitor.Lock(() =>
+            {
+                Install(Handler.TakesAnother, () => { }, () => behind?.Activity == Activity.Done);
+                Action takeAnother = Me.Handler!;
+                Me.Handler = () => (monitor.Gate.IsHeldByCurrentThread ? null : takeAnother)?.Invoke();
+                monitor.Wait();
+            }));
+            Settle();
+            new Quitter(Outcome.Interrupted).ProvokeNow(first);
+            WaitFor(() => first.Activity != Activity.Runnable);
+            monitor.Lock(() =>
+            {
+                monitor.Gate.Pulse();
+                behind = Start("behind", () => monitor.Lock(() => { }));
+                Settle();
+            });
+            JoinAndCheckQueues(monitor.Gate);
+        },
+        handlers: 1,
+        preemptions: 1);
+
+    [Test]
     public void A_handler_can_wait_for_a_pulse_on_the_lock_that_its_thread_waits_on() => ExhaustFaults(
         () =>
         {

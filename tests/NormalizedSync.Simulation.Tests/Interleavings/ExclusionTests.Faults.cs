@@ -77,6 +77,26 @@ public abstract partial class ExclusionTests
     }
 
     [Test]
+    public void On_Mono_a_handler_that_waits_in_the_library_holds_up_nobody([Values(Handler.TakesTheSame, Handler.TakesAnother)] Handler handler) => ExhaustFaults(
+        () =>
+        {
+            ManagedSignal.IsMono = true;
+            Mutex mutex = Held();
+            SimulatedThread behind = null!, first = Start("first", () =>
+            {
+                Install(handler, mutex.Visit, () => behind.Activity == Activity.Done);
+                mutex.TryVisit(Timeout.Infinite, default);
+            });
+            behind = Start("behind", mutex.Visit);
+            mutex.MakeTheFirstInLineReserve();
+            first.Interrupt();
+            mutex.Exit();
+            mutex.CheckFree();
+        },
+        handlers: 1,
+        preemptions: 1);
+
+    [Test]
     public void The_handler_of_a_cancelled_waiter_holds_up_nobody([Values] Handler handler) => ExhaustFaults(
         () =>
         {

@@ -139,6 +139,34 @@ public abstract partial class ExclusionTests
         preemptions: 2);
 
     [Test]
+    public void A_waiter_that_is_cancelled_while_stuck_in_a_callback_does_not_hold_up_the_next() => Exhaust(
+        () =>
+        {
+            Mutex mutex = Held();
+            var quitter = new Quitter(Outcome.Canceled);
+            SimulatedThread pumping = StartPumping("pumping", () => mutex.TryVisit(Timeout.Infinite, quitter.Token)), behind = Start("behind", mutex.Visit);
+            Settle();
+            pumping.Post(() => WaitFor(() => behind.Activity == Activity.Done));
+            Settle();
+            quitter.ProvokeNow(pumping);
+            mutex.Exit();
+            mutex.CheckFree();
+        },
+        preemptions: 2);
+
+    [Test]
+    public void A_waiter_that_reserves_behind_one_that_is_away_does_not_wait_for_it() => Exhaust(() =>
+    {
+        Mutex mutex = Held();
+        SimulatedThread pumping = StartPumping("pumping", mutex.Visit), behind = Start("behind", mutex.Visit);
+        Settle();
+        Prepare(() => pumping.Post(() => WaitFor(() => behind.Activity == Activity.Done)));
+        mutex.MakeTheFirstInLineReserve();
+        mutex.Exit();
+        mutex.CheckFree();
+    });
+
+    [Test]
     public void Waits_that_are_nested_three_deep_all_get_in() => Exhaust(
         () =>
         {
