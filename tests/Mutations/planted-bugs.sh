@@ -1,103 +1,179 @@
 # The bugs that .ci/checks/mutations plants, one at a time, in a scratch copy of the library:
 #
-#     plant DESCRIPTION FILE TEST OLD NEW
+#     plant DESCRIPTION FILE TEST OLD NEW [MESSAGE]
 #
 # OLD must occur exactly once in src/NormalizedSync/FILE. TEST is a regular expression for the tests that must catch it.
+# MESSAGE is a text that the failure must contain.
 
-lock=NormalizedLock.Ownership.cs
-condition=NormalizedLock.Condition.cs
-semaphore=NormalizedSemaphoreSlim.Permits.cs
-event=NormalizedManualResetEventSlim.cs
+queue=Waiting/WaitQueue.cs
+blocking=Waiting/BlockingWait.cs
+lock=LockTests.managed_1cpu
+condition=ConditionTests.managed_1cpu
+semaphore=SemaphoreTests.managed_1cpu
+event=EventTests.managed_1cpu
 
-plant 'A plain exit does not look for a late arrival' $lock 'LockTests.plain_managed.*Two_threads' \
-    'gate.WakeLateArrival();' ''
+# The state word and the line.
 
-plant 'A waiter does not try the lock again after joining the queue' $lock 'LockTests.atomic_managed.*Two_threads' \
-    'if (TryAcquire(waiter.ThreadId))' 'if (waiter.HandOffDue != Nanoseconds.Infinite && TryAcquire(waiter.ThreadId))'
+plant 'Word: a waiter sets Guarded with a read and a write' $queue "$lock.*Two_threads" \
+    'Atomic.CompareExchange(ref word, seen | Guarded, seen) != seen' 'Atomic.Exchange(ref word, seen | Guarded) < 0'
 
-plant 'A spinner takes the lock with a read and a write' $lock 'LockTests.plain_native.*A_spinner_and' \
-    'Atomic.Read(ref _owner) == 0 && TryAcquire(threadId)' 'Atomic.Read(ref _owner) == 0 && Atomic.Exchange(ref _owner, threadId) >= 0'
+plant 'Word: it is unguarded although the first in line is parked' $queue "$lock.*Two_threads" \
+    'return !isAnyAwake && waiter.Status == WaiterStatus.Parked;' 'return false;' Deadlock
 
-plant 'A woken waiter that gives up does not pass the wake-up on' $lock 'LockTests.plain_managed.*A_wake_up_for' \
-    'if (status == WaiterStatus.Signaled)' 'if (status == WaiterStatus.Idle)'
+plant 'Word: an entry takes it with a read and a write' $queue 'LockTests.native_2cpu.*A_spinner_and' \
+    'Atomic.CompareExchange(ref word, after, before) == before;' 'Atomic.Exchange(ref word, after) >= 0;'
 
-plant 'A waiter that times out drops the lock that it was handed' $lock 'LockTests.plain_native.*A_hand_off_to.*TimedOut' \
-    'return status == WaiterStatus.Granted;' 'return false;'
+plant 'Word: a release of the semaphore ignores Guarded' NormalizedSemaphoreSlim.State.cs "$semaphore.*Two_releases" \
+    '((state & WaitQueue.Guarded) | _disposed) == 0 && before' '_disposed == 0 && before' Deadlock
 
-plant 'The lock returns to plain exits although a waiter has come' $lock 'LockTests.plain_managed.*turns_quiet' \
-    'if (_queue.IsEmpty)' 'if (true)'
+plant 'Word: Set ignores Guarded' NormalizedManualResetEventSlim.cs "$event.*Set_releases_parked" \
+    'Atomic.Read(ref _state) & ~WaitQueue.Guarded;' 'Atomic.Read(ref _state);' Deadlock
 
-plant 'The lock is handed to a waiter that pumps' $lock 'LockTests.plain_managed.*and_its_callback' \
-    'overdue is { MayPump: true }' 'false'
+plant 'Line: a thread that gives up does not pass its wake-up on' $queue "$lock.*A_wake_up_for" \
+    'Remove(waiter, status);' 'Remove(waiter, status); _line.First?.Status = WaiterStatus.Awake;' Deadlock
 
-plant 'A waiter that pumps counts as the one woken' Waiting/WaitQueue.cs 'LockTests.plain_managed.*stuck_in_a_callback' \
-    'waiter = waiter.MayPump ? waiter.Next : null' 'waiter = null'
+plant 'Line: a batch stops at the first thread that it wakes' $queue "$semaphore.*A_batch_serves" \
+    'if (waiter.Status == WaiterStatus.Away)' 'if (waiter.Status == WaiterStatus.Away || isAnyAwake)'
 
-plant 'A wait that times out forgets that it was pulsed' $condition 'ConditionTests.plain_managed.*never_spent.*TimedOut' \
-    'return pulsed;' 'return pulsed && held;'
+plant 'Line: a thread is only woken by Set, and so misses it after a Reset' $queue "$event.*Set_releases_parked" \
+    'waiter is AsyncWaiter || spare == before' 'waiter is AsyncWaiter' Deadlock
 
-plant 'Pulse moves two waiters' NormalizedLock.cs 'ConditionTests.plain_managed.*One_pulse' \
-    'MoveWaitersToQueue(1)' 'MoveWaitersToQueue(2)'
+# Reservations, and waiters that are away.
 
-plant 'Wait gives up the lock before it joins the condition queue' $condition 'ConditionTests.plain_managed.*is_not_lost' \
-    'isFirst = JoinCondition(waiter);
-                _recursion = 0;
-                Release();' '_recursion = 0; Release(); isFirst = JoinCondition(waiter);'
+plant 'Reservation: a newcomer barges past it' $queue "$lock.*Nobody_gets_in_before" \
+    '_reservations == 0 ? self : _line.First' '_reservations == 0 || self is null ? self : _line.First' 'is honoured'
 
-plant 'A pulse is lost when the waiter throws while it gets the lock back' $condition 'ConditionTests.plain_managed.*whose_callback_throws' \
-    'pulsed && !returnsNormally' 'pulsed && !completed'
+plant 'Reservation: it leaves the word unguarded' $queue "$lock.*Nobody_gets_in_before" \
+    'Serve(ref wakes) || _reservations != 0' 'Serve(ref wakes)' 'is honoured'
 
-plant 'A permit granted to a cancelled waiter is lost' Waiting/BlockingWait.cs 'SemaphoreTests.plain_native.*A_permit_granted.*Canceled' \
-    'taken = taken || target.Leave(waiter);' 'if (!taken) { target.Leave(waiter); }'
+plant 'Reservation: a task makes none' $queue "$semaphore.*nobody_barges_past_a_task" \
+    'Reserve(waiter, true);' '' '_reservations >= _tasks'
 
-plant 'An interrupt gives a granted permit back to a count that is full' Waiting/BlockingWait.cs 'SemaphoreTests.atomic_managed.*A_grant_wins' \
-    'catch (ThreadInterruptedException)' 'catch (ThreadInterruptedException) when (budget < 0)'
+plant 'Away: the waiter keeps its reservation' $queue "$lock.*passed_over_as_away" \
+    'waiter.Status = WaiterStatus.Away;
+            Reserve(waiter, false);' 'waiter.Status = WaiterStatus.Away;'
 
-plant 'A release adds a permit while another is serving the queue' $semaphore 'SemaphoreTests.plain_native.*last_free_place' \
-    'Bits.Set(ref _state, Serving)' 'Atomic.Read(ref _state)'
+plant 'Away: those behind wait for it all the same' $queue "$lock.*stuck_in_a_callback_gets_in" \
+    'if (waiter.Status == WaiterStatus.Away)' 'if (false)' Deadlock
 
-plant 'A waiter that takes a permit does not wake the next for another' $semaphore 'SemaphoreTests.atomic_managed.*Two_releases' \
-    'var wakes = default(WakeList);
-        ServeAndExitGuard(0, ref wakes);' 'Publish(0); _guard.Exit();'
+plant 'Away: a reservation behind it waits for it' $queue "$lock.*reserves_behind" \
+    'ahead!.Status != WaiterStatus.Away && ' ''
 
-plant 'A task that is cancelled before it joins the queue never ends' $semaphore 'SemaphoreTests.plain_native.*races_the_end.*Canceled' \
+plant 'Away: a second unpark counts as answered' Platform/Parker.cs "$lock.*cancelled_while_stuck" \
+    ': before != Unparked;' ': true;' Deadlock
+
+# Wait and Pulse.
+
+plant 'Pulse: a wait that times out forgets that it was pulsed' $blocking "$condition.*never_spent.*TimedOut" \
+    'pulsed = held || !_queue.TryLeaveCondition(_waiter!);' '_queue.TryLeaveCondition(_waiter!); pulsed = held;'
+
+plant 'Pulse: it moves two waiters' NormalizedLock.State.cs "$condition.*One_pulse" \
+    'all ? int.MaxValue : 1' 'all ? int.MaxValue : 2'
+
+plant 'Pulse: Wait releases the lock before it joins the condition' $queue "$condition.*is_not_lost" \
+    '_condition.Append(waiter);
+        waiter.Status = WaiterStatus.AwaitingPulse;
+        Target.Update(ref _state, 0);' \
+    'Target.Update(ref _state, 0); Exit(); Enter(); _condition.Append(waiter); waiter.Status = WaiterStatus.AwaitingPulse;' Deadlock
+
+plant 'Pulse: it is lost when the waiter throws' $blocking "$condition.*whose_callback_throws" \
+    '_queue.Pulse(1);' '' Deadlock
+
+plant 'Pulse: an interrupt that it wins over is lost' $blocking "$condition.*stays_pending" \
+    'Scheduler.RestoreInterrupt();' ''
+
+# Tasks and wait handles.
+
+plant 'Task: one that is cancelled before it joins never ends' $queue "$semaphore.*races_the_end.*Canceled" \
     'else
             {
                 wakes.Add(waiter);
-            }' ''
+            }' '' Deadlock
 
-plant 'A task'"'"'s waiter is reused while its cancellation callback runs' Waiting/AsyncWaiter.cs 'SemaphoreTests.plain_native.*A_late_cancellation' \
+plant 'Task: its waiter is reused while its cancellation callback runs' Waiting/AsyncWaiter.cs 'SemaphoreTests.native_2cpu.*A_late_cancellation' \
     'Callbacks.Unregister(_registration) && _timer' '(Callbacks.Unregister(_registration) || true) && _timer'
 
-plant 'A thread that leaves an event hides the other waiters' $event 'EventTests.plain_native.*does_not_hide' \
-    'if (_queue.IsEmpty)' 'if (true)'
-
-plant 'Set marks the event before it takes the guard' $event 'EventTests.plain_native.*One_Set' \
+plant 'Handle: it follows a stale state' Waiting/HandleMirror.cs "$event.*The_wait_handle" \
     '_guard.Enter();
-            Bits.Update(ref _state, clear: Signaled | HasWaiters, add: Signaled);' \
-    'Bits.Update(ref _state, clear: Signaled | HasWaiters, add: Signaled); _guard.Enter();'
+            nint state = Atomic.Read(ref _target.State) & ~WaitQueue.Guarded;' \
+    'nint state = Atomic.Read(ref _target.State) & ~WaitQueue.Guarded; _guard.Enter();'
 
-plant 'A wait handle follows a stale state' Waiting/HandleMirror.cs 'EventTests.plain_native.*The_wait_handle' \
-    '_guard.Enter();
-        try
-        {
-            long current = Atomic.Read(ref state);' 'long current = Atomic.Read(ref state); _guard.Enter(); try {'
+# Parking and waking.
 
-plant 'An unpark that comes first is forgotten' Platform/Parker.cs 'LockTests.plain_managed.*Two_threads' \
-    'Atomic.CompareExchange(ref _word, native ? InNativeWait : InManagedWait, Running) == Running' \
-    'Atomic.Exchange(ref _word, native ? InNativeWait : InManagedWait) >= Running'
+plant 'Parker: an unpark that comes first is forgotten' Platform/Parker.cs "$lock.*Two_threads" \
+    'Atomic.CompareExchange(ref _word, wait, Running) == Running' 'Atomic.Exchange(ref _word, wait) >= Running' Deadlock
 
-plant 'A native wait is not woken, and ends only by its timeout' Platform/Parker.cs 'LockTests.plain_native.*Two_threads' \
-    'AddressWait.Wake(ref _word);' ''
+plant 'Parker: a native wait is not woken, and ends only by its timeout' Platform/Parker.cs 'LockTests.native_1cpu.*Two_threads' \
+    'AddressWait.Wake(ref _word);' '' 'slept on until a timeout'
 
-plant 'A waiter is woken before its claim is released' Waiting/WakeList.cs 'LockTests.plain_managed.*(Two_threads|A_newcomer)' \
+plant 'Parker: a waiter is woken before its claim is released' Waiting/WakeList.cs "$lock.*(Two_threads|A_newcomer)" \
     'waiter.ReleaseWakeClaim();
             try
             {
-                waiter.Wake();' 'try { waiter.Wake(); waiter.ReleaseWakeClaim();'
+                if (!waiter.Wake())' 'try { bool answers = waiter.Wake(); waiter.ReleaseWakeClaim(); if (!answers)' Deadlock
 
-plant 'A spin counts pauses instead of reading the clock' Waiting/Spinner.cs 'NormalizationTests.The_time_spun' \
+# Only an allocation that fails shows these.
+
+plant 'Memory: a task allocates after it has joined the line' Waiting/AsyncWaiter.cs "$semaphore.*A_task_that_cannot_be_made" \
+    'queue.Join(waiter);' 'queue.Join(waiter); _ = new WeakReference(waiter);'
+
+plant 'Memory: a contended exit allocates' $queue "$lock.*A_first_wait_that_runs_out" \
+    'return target.Queue.Update(argument);' '_ = new WeakReference(target); return target.Queue.Update(argument);' 'allocates nothing'
+
+plant 'Memory: a waiter is not returned if its token cannot be registered' Waiting/ThreadWaiter.cs "$lock.*A_first_wait_that_runs_out" \
+    'rented = waiter;
+            waiter._registration = token.CanBeCanceled ? Callbacks.Register(WakeForCancellation, waiter, token) : default;' \
+    'waiter._registration = Callbacks.Register(WakeForCancellation, waiter, token); rented = waiter;' 'returned its waiters'
+
+plant 'Memory: a batch stops at the first task that cannot be completed' Waiting/WakeList.cs "$semaphore.*although_completing" \
+    'failure ??= e;' 'throw;'
+
+plant 'Memory: Wait keeps the pulse when it runs out' $blocking "$condition.*A_pulse_for_a_waiter_that_runs_out" \
+    'pulsed && failure is not null' 'pulsed && failure is not (null or OutOfMemoryException)' Deadlock
+
+plant 'Memory: Wait does not restore the recursion when it runs out' NormalizedLock.State.cs "$condition.*as_often_as_before" \
+    'finally
+        {
+            _recursion = recursion;' 'catch (OutOfMemoryException) { recursion = 0; throw; } finally { _recursion = recursion;'
+
+# Only a handler that re-enters shows these.
+
+plant 'Handler: a thread in a managed wait is trusted to answer unless it pumps' Platform/Parker.cs "$lock.*handler_of_an_interrupted.*Awaits" \
+    '? _signal.Set() :' '? _signal.Set() || !_signal.MayPump :' Deadlock
+
+plant 'Handler: a nested wait does not pass over the one around it' Waiting/ThreadWaiter.cs "$lock.*On_Mono" \
+    'PassOverOuterWaits(thread, waiter);' '' Deadlock
+
+plant 'Handler: a thread in a nested wait is trusted to answer a pulse' Waiting/ThreadWaiter.cs "$condition.*On_Mono" \
+    ' && Inner?.Queue is null' '' Deadlock
+
+plant 'Handler: tasks are completed before threads are woken' Waiting/WakeList.cs "$semaphore.*handler_of_a_failed_completion" \
+    'else if (waiter is ThreadWaiter)' 'else if (false)' Deadlock
+
+# The library's own checks must be the first to see these.
+
+plant 'Invariant: a waiter that leaves keeps its reservation' $queue "$lock.*A_standing_reservation_ends" \
+    'Reserve(waiter, false);
+        _line.Remove(waiter);' '_line.Remove(waiter);' 'Exit expected'
+
+plant 'Invariant: the line changes without the guard' $queue "$lock.*Two_threads" \
+    'Enter();
+            if (waiter.Status == WaiterStatus.Idle)
+            {
+                Append(waiter);
+            }
+' 'if (waiter.Status == WaiterStatus.Idle) { Append(waiter); } Enter();' 'CheckHeld expected'
+
+plant 'Invariant: a status is skipped' $queue "$condition.*One_pulse" \
+    '_condition.Remove(waiter);' '_condition.Remove(waiter); waiter.Status = WaiterStatus.Idle;' MayFollow
+
+plant 'Invariant: a thread that gives up stays in line' $blocking "$lock.*gives_up_as_it_arrives" \
+    '_queue.Leave(_waiter, WaiterStatus.Idle);' '' 'Return expected'
+
+# Spinning.
+
+plant 'Spin: it counts pauses instead of reading the clock' Waiting/Spinner.cs 'NormalizationTests.The_time_spun' \
     'Now = Clock.Now;' 'Now += Math.Max(1, (long)(batch * Calibration.PauseCost));'
 
-plant 'Any number of threads may spin' Waiting/SpinGauge.cs 'Only_a_few.*Lock,64' \
-    'SpinnersMask) < Tuning.MaxSpinners' 'SpinnersMask) < SpinnersMask'
+plant 'Spin: any number of threads may' Waiting/WaitPolicy.cs 'Only_a_few.*Lock,64' \
+    'MaxSpinners = 8;' 'MaxSpinners = 8_000;'
