@@ -113,7 +113,7 @@ public sealed partial class NormalizedLock : IWaitable
         }
         else
         {
-            new BlockingWait(Queue, WaitMode.Exclusive, SpinTime, timeout, token).Take(ref taken);
+            (_policy ?? SpinPolicy.Default).BeginWait(Queue, WaitMode.Exclusive, timeout, token).Take(ref taken);
         }
 
         if (taken)
@@ -167,7 +167,7 @@ public sealed partial class NormalizedLock : IWaitable
         try
         {
             _recursion = 0;
-            return new BlockingWait(Queue, WaitMode.Exclusive, SpinTime, timeout, token).AwaitPulse();
+            return (_policy ?? SpinPolicy.Default).BeginWait(Queue, WaitMode.Exclusive, timeout, token).AwaitPulse();
         }
         finally
         {

@@ -51,8 +51,6 @@ public sealed partial class NormalizedLock
     /// <summary>Whether the calling thread holds the lock.</summary>
     public bool IsHeldByCurrentThread => IsOwner || (Settings.Current.UseRuntimeMonitor && Monitor.IsEntered(this));
 
-    private long SpinTime => (_policy ?? SpinPolicy.Default).SpinNanoseconds;
-
     /// <summary>Enters the lock, waiting as long as it takes. Each entry needs its own <see cref="Exit()"/>.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void Enter() => TryAcquire(Nanoseconds.Infinite);

@@ -19,6 +19,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
     private const long NanosecondsPerSpinCount = 37;
 
     private readonly long _spinTime;
+    private readonly int _spinDoublings;
     private nint _state;
     private WaitQueue? _queue;
     private int _disposed;
@@ -48,6 +49,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
         }
 
         _spinTime = spinCount * NanosecondsPerSpinCount;
+        _spinDoublings = 0;
         SpinCount = Cpu.Count > 1 ? spinCount : 1;
     }
 
@@ -72,6 +74,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
         Throw.IfNull(policy);
         _state = initialState ? Signaled : 0;
         _spinTime = policy.SpinNanoseconds;
+        _spinDoublings = policy.Doublings;
         SpinCount = Cpu.Count > 1 ? DefaultSpinCount : 1;
         Name = name;
     }
@@ -188,7 +191,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
         bool isSet = IsSet;
         if (!isSet && timeout != 0)
         {
-            new BlockingWait(Queue, WaitMode.Shared, _spinTime, timeout, token).Take(ref isSet);
+            new BlockingWait(Queue, WaitMode.Shared, _spinTime, _spinDoublings, timeout, token).Take(ref isSet);
         }
 
         return isSet;

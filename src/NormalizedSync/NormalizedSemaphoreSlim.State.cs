@@ -71,7 +71,7 @@ public partial class NormalizedSemaphoreSlim : IWaitable
         WaitQueue.TryTake(this, WaitMode.Exclusive, 0, ref taken);
         if (!taken && timeout != 0)
         {
-            new BlockingWait(Queue, WaitMode.Exclusive, _policy.SpinNanoseconds, timeout, token).Take(ref taken);
+            _policy.BeginWait(Queue, WaitMode.Exclusive, timeout, token).Take(ref taken);
         }
 
         if (taken)

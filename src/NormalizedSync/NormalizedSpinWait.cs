@@ -90,7 +90,7 @@ public partial struct NormalizedSpinWait
         }
         else
         {
-            // The ten gaps add up to 8 µs, and shrink with a spin time below the default.
+            // The ten gaps add up to just under the default spin time, and shrink with a shorter one.
             long gap = Math.Min(Tuning.ShortestGap << Count, Tuning.LongestGap) * Math.Min(budget, Tuning.SpinTime) / Tuning.SpinTime;
             new Spinner(now, Nanoseconds.Infinite).Pause(gap);
         }

@@ -3,14 +3,17 @@ namespace NormalizedSync.Platform;
 /// <summary>The constants of spinning and sleeping, with their reasons. Times are in nanoseconds. None depends on the number of processors.</summary>
 internal static class Tuning
 {
-    /// <summary>
-    /// About what it takes a virtual machine to park a thread and wake it on an idle core. With 10 µs, holds of tens of
-    /// microseconds no longer overlap with the work between them. Where spins fail, the policy soon cuts this to nothing.
-    /// </summary>
-    public const long SpinTime = 50 * Nanoseconds.PerMicrosecond;
+    /// <summary>About what parking and waking cost in processor time, so a failed spin at most doubles the price of a wait.</summary>
+    public const long SpinTime = 10 * Nanoseconds.PerMicrosecond;
 
-    /// <summary>Also covers the wake-up of the thread being waited for, from a deep idle state.</summary>
-    public const long LowLatencySpinTime = 200 * Nanoseconds.PerMicrosecond;
+    /// <summary>
+    /// Where longer spins win, the default policy doubles that up to twice: to about the delay of a wake-up on an idle core.
+    /// Without it, holds of tens of microseconds do not overlap with the work between them.
+    /// </summary>
+    public const int SpinDoublings = 2;
+
+    /// <summary>Covers the wake-up of the thread being waited for, when its core has to leave an idle state.</summary>
+    public const long LowLatencySpinTime = 50 * Nanoseconds.PerMicrosecond;
 
     /// <summary>The first gap between two polls: about one transfer of a cache line. A sooner poll only slows the holder.</summary>
     public const long ShortestGap = 50;
@@ -27,7 +30,7 @@ internal static class Tuning
     /// </summary>
     public const long InterruptLatency = 4 * Nanoseconds.PerMillisecond;
 
-    /// <summary>Until then a polling wait that has finished spinning yields. Timer slack makes any sleep last 50 µs, which is too late for so short a wait.</summary>
+    /// <summary>Until then a polling wait yields. Timer slack makes any sleep last 50 µs, which is too late for so short a wait.</summary>
     public const long SleepAfter = 25 * Nanoseconds.PerMicrosecond;
 
     /// <summary>A polling wait sleeps for the time waited so far divided by this, which bounds its lateness.</summary>

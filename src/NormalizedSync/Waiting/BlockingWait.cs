@@ -10,6 +10,9 @@ internal partial struct BlockingWait
     private readonly WaitQueue _queue;
     private readonly WaitMode _mode;
     private readonly ThreadRecord _thread;
+    private readonly int _doublings;
+
+    // The longest spin.
     private readonly long _budget;
     private readonly long _start;
     private long _deadline;
@@ -21,12 +24,13 @@ internal partial struct BlockingWait
     // The last reading of the clock.
     private long _now;
 
-    public BlockingWait(WaitQueue queue, WaitMode mode, long spinTime, long timeout, CancellationToken token)
+    public BlockingWait(WaitQueue queue, WaitMode mode, long spinTime, int doublings, long timeout, CancellationToken token)
     {
         _queue = queue;
         _mode = mode;
         _thread = ThreadRecord.Current;
-        _budget = Spinner.Budget(spinTime);
+        _budget = Spinner.Budget(spinTime) << doublings;
+        _doublings = doublings;
         _now = _start = Spinner.Start(_budget);
         _deadline = Nanoseconds.Add(_start, timeout);
         _token = token;
@@ -185,10 +189,10 @@ internal partial struct BlockingWait
 
     private SpinEnd SpinWithin(ref WaitPolicy.SpinLimit limit, bool endIfPassedOver, ref bool taken)
     {
-        SpinEnd end = Spin(limit.Of(_budget), reserve: false, endIfPassedOver, ref taken);
+        SpinEnd end = Spin(limit.Of(_budget, _doublings), reserve: false, endIfPassedOver, ref taken);
         if (end == SpinEnd.TakenOrSpent)
         {
-            limit.Record(taken, _now - _start, _budget);
+            limit.Record(taken, _now - _start, _budget, _doublings);
         }
 
         return end;

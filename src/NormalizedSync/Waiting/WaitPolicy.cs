@@ -144,7 +144,7 @@ internal struct WaitPolicy
         }
     }
 
-    /// <summary>Each spin that fails halves the next, four times over. From then on a thread spins ever more seldom, but in full.</summary>
+    /// <summary>Each spin that fails halves the next, down to a sixteenth of the longest. From then on a thread spins ever more seldom, but in full.</summary>
     public struct SpinLimit
     {
         private const int MostHalvings = 4;
@@ -152,25 +152,26 @@ internal struct WaitPolicy
         /// <summary>Where two threads share a processor no spin can win. This keeps the waste at a tenth of their context switch; with 8, a queue took six times as long.</summary>
         private const int MostWaitsPerSpin = 256;
 
+        // The halvings of the longest spin, less those that a new primitive starts with. Beyond the most, it counts failures.
         private int _failures;
 
-        public readonly long Of(long budget) =>
-            _failures is var failures && failures <= MostHalvings ? budget >> failures : (failures & (failures - 1)) == 0 ? budget : 0;
+        public readonly long Of(long longest, int firstHalvings) =>
+            _failures + firstHalvings is var failures && failures <= MostHalvings ? longest >> failures : (failures & (failures - 1)) == 0 ? longest : 0;
 
-        public void Record(bool won, long spun, long budget)
+        public void Record(bool won, long spun, long longest, int firstHalvings)
         {
-            int before = _failures;
+            int before = _failures + firstHalvings;
             int after = won ? Math.Min(before, MostHalvings) : before == 2 * MostWaitsPerSpin ? MostWaitsPerSpin + 1 : before + 1;
 
             // A win restores twice what it needed, and no more: one quick win among preempted holders says little.
-            while (won && after > 0 && budget >> after < 2 * spun)
+            while (won && after > 0 && longest >> after < 2 * spun)
             {
                 after--;
             }
 
             if (after != before)
             {
-                _failures = after;
+                _failures = after - firstHalvings;
             }
         }
     }

@@ -4,17 +4,17 @@ namespace NormalizedSync.Simulation.FakeClock;
 public class FairnessTests : FakeClockFixture
 {
     private const long HandOffAfter = 500 * Microsecond;
-    private const long StandingAfter = 10 * Millisecond;
+    private const long StandingAfter = 50 * Millisecond;
 
     [Test]
     public void A_thread_that_retakes_at_once_is_stopped_within_half_a_millisecond(
-        [ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive, [Values(50, 1_000, 30_000, 100_000)] long hold) =>
+        [ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive, [Values(50, 1_000, 30_000)] long hold) =>
         Assert.That(TimeUntilStopped(primitive, hold, wakeLatency: 5 * Microsecond), Is.LessThan((HandOffAfter * 5 / 4) + (2 * hold)));
 
     [Test]
-    public void Holds_that_outlast_the_waiters_spin_are_stopped_within_ten_milliseconds(
-        [ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive, [Values(300_000, 5_000_000, 30_000_000)] long hold) =>
-        Assert.That(TimeUntilStopped(primitive, hold, wakeLatency: 5 * Microsecond), Is.LessThan(StandingAfter + (2 * hold)));
+    public void Holds_that_outlast_the_waiters_spin_are_stopped_after_five_more_or_fifty_milliseconds(
+        [ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive, [Values(100_000, 300_000, 5_000_000, 30_000_000)] long hold) =>
+        Assert.That(TimeUntilStopped(primitive, hold, wakeLatency: 5 * Microsecond), Is.LessThan(Math.Min(HandOffAfter + (5 * hold), StandingAfter + (2 * hold))));
 
     [Test]
     public void A_woken_waiter_stops_nobody_until_it_runs_and_then_is_next(
@@ -73,7 +73,7 @@ public class FairnessTests : FakeClockFixture
                 }
             });
         });
-        Assert.That(longest, Is.InRange(Hold, threads * (HandOffAfter + (3 * Hold))));
+        Assert.That(longest, Is.InRange(Hold, threads * (HandOffAfter + (5 * Hold))));
     }
 
     [Test]

@@ -22,18 +22,18 @@ public class TimeoutTests : FakeClockFixture
         Meter meter = Simulate(() =>
         {
             Gate gate = Gate.Closed(primitive);
-            SimulatedThread waiter = Start("waiter", () => elapsed = TimeOf(() => Check(!gate.Pass(9))));
+            SimulatedThread waiter = Start("waiter", () => elapsed = TimeOf(() => Check(!gate.Pass(25))));
             while (waiter.Activity != Activity.Done)
             {
-                Work(400 * Microsecond);
+                Work(7 * Millisecond);
                 gate.Open();
                 gate.Close();
             }
 
             return waiter.Meter;
         });
-        Assert.That(meter.WakeUps, Is.GreaterThan(20));
-        Assert.That(elapsed, Is.InRange(9 * Millisecond, 11 * Millisecond));
+        Assert.That(meter.WakeUps, Is.EqualTo(3));
+        Assert.That(elapsed, Is.InRange(25 * Millisecond, 27 * Millisecond));
     }
 
     [Test]
