@@ -11,6 +11,8 @@ var limit = TimeSpan.FromSeconds(30);
     ("the lock excludes", LockExcludes),
     ("a pulse ends a wait", PulseEndsWait),
     ("the semaphore serves a thread and a task", SemaphoreServesBoth),
+    ("the reader-writer lock keeps readers from a write", ReadersSeeWholeWrites),
+    ("the async lock serves a task and a thread, times out and cancels", () => AsyncLockServesBoth().Result),
     ("the event wakes a thread", EventWakes),
     ("an interrupt breaks a wait", InterruptBreaksWait),
     ("spinning and polling time out", SpinningTimesOut),
@@ -62,6 +64,49 @@ static bool SemaphoreServesBoth()
     using var semaphore = new NormalizedSemaphoreSlim(0);
     Task<bool>[] waits = [semaphore.WaitAsync(Timeout.Infinite), OnThread(() => semaphore.Wait(Timeout.Infinite))];
     return !semaphore.Wait(10) && semaphore.Release(2) == 0 && waits.All(wait => wait.Result);
+}
+
+static bool ReadersSeeWholeWrites()
+{
+    using var gate = new NormalizedReaderWriterLockSlim("pair");
+    int first = 0, second = 0, torn = 0;
+    Parallel.For(0, 400_000, i =>
+    {
+        using var scope = i % 1000 == 0 ? gate.EnterUpgradeableReadScope() : gate.EnterReadScope();
+        Interlocked.Add(ref torn, first == second ? 0 : 1);
+        if (gate.IsUpgradeableReadLockHeld)
+        {
+            using var write = gate.EnterWriteScope();
+            first++;
+            Thread.Yield();
+            second++;
+        }
+    });
+    return torn == 0 && second == 400;
+}
+
+static async Task<bool> AsyncLockServesBoth()
+{
+    var gate = new NormalizedAsyncLock("turns");
+    using var source = new CancellationTokenSource();
+    var scope = await gate.EnterScopeAsync();
+    var cancelled = gate.EnterScopeAsync(source.Token).AsTask();
+    Task<bool>[] waits = [Visit(), OnThread(() => Leave(gate.EnterScope()))];
+    bool timedOut = !(await gate.TryEnterScopeAsync(10)).IsEntered;
+    source.Cancel();
+    await Task.WhenAny(cancelled);
+    scope.Dispose();
+    return timedOut && cancelled.IsCanceled && (await Task.WhenAll(waits)).All(entered => entered) && !gate.IsHeld;
+
+    async Task<bool> Visit() => Leave(await gate.EnterScopeAsync());
+
+    static bool Leave(NormalizedAsyncLock.Scope scope)
+    {
+        using (scope)
+        {
+            return scope.IsEntered;
+        }
+    }
 }
 
 static bool EventWakes()

@@ -38,6 +38,42 @@ public class DebuggerDisplayTests : Stage
         slots.Release();
     }
 
+    [Test]
+    public void A_reader_writer_lock_shows_each_state_differently_and_names_its_writer_and_its_waiters()
+    {
+        var gate = new NormalizedReaderWriterLockSlim("table");
+        var shown = new List<string> { Display(gate) };
+        using (gate.EnterReadScope())
+        {
+            shown.Add(Display(gate));
+        }
+
+        using (gate.EnterWriteScope())
+        {
+            Run("reader", () => gate.EnterReadScope().Dispose());
+            Seen("table");
+            shown.Add(Display(gate));
+        }
+
+        Assert.That(shown, Is.Unique.And.All.StartsWith("reader-writer lock \"table\""));
+        Assert.That(shown[^1], Does.Contain($"thread {Environment.CurrentManagedThreadId}").And.Contain("waiting: \"reader\""));
+    }
+
+    [Test]
+    public void An_async_lock_shows_whether_it_is_held_and_how_many_tasks_wait()
+    {
+        var gate = new NormalizedAsyncLock("turn");
+        string free = Display(gate);
+        var scope = gate.EnterScope();
+        string held = Display(gate);
+        _ = gate.EnterScopeAsync();
+        string awaited = Display(gate);
+        scope.Dispose();
+
+        Assert.That(new[] { free, held, awaited }, Is.Unique.And.All.StartsWith("async lock \"turn\""));
+        Assert.That(awaited, Does.Contain("1 task waiting"));
+    }
+
     private static string Display(object primitive)
     {
         string property = primitive.GetType().GetCustomAttribute<DebuggerDisplayAttribute>()!.Value.Trim('{', '}').Split(',')[0];

@@ -99,19 +99,7 @@ public class ListenerTests : Stage
     public void The_meter_counts_every_wait()
     {
         var sums = new ConcurrentDictionary<string, double>();
-        using var listener = new MeterListener
-        {
-            InstrumentPublished = (instrument, self) =>
-            {
-                if (instrument.Meter.Name == "NormalizedSync")
-                {
-                    self.EnableMeasurementEvents(instrument);
-                }
-            },
-        };
-        listener.SetMeasurementEventCallback<long>((instrument, value, tags, _) => Add($"{instrument.Name} {tags[0].Value}", value));
-        listener.SetMeasurementEventCallback<double>((instrument, value, tags, _) => Add($"{instrument.Name} {tags[0].Value}", value));
-        listener.Start();
+        using MeterListener listener = Measure(sums);
 
         var slots = new NormalizedSemaphoreSlim(0);
         for (int i = 0; i < 5_000; i++)
@@ -128,6 +116,48 @@ public class ListenerTests : Stage
         Assert.That(sums["normalizedsync.contentions event"], Is.EqualTo(1));
         Assert.That(sums["normalizedsync.spins event"], Is.EqualTo(Environment.ProcessorCount > 1 ? 1 : 0));
         Assert.That(sums["normalizedsync.wait.duration event"], Is.InRange(0.02, Patience.Limit.TotalSeconds));
+    }
+
+    [Test]
+    public void Waits_for_a_reader_writer_lock_and_an_async_lock_reach_the_meter_and_the_totals_under_their_own_kinds()
+    {
+        var sums = new ConcurrentDictionary<string, double>();
+        using MeterListener listener = Measure(sums);
+        ContentionWatch watch = Watch();
+        var (table, turn) = (new NormalizedReaderWriterLockSlim("table"), new NormalizedAsyncLock("turn"));
+        table.EnterWriteLock();
+        var scope = turn.EnterScope();
+
+        Worker.Run(() => table.TryEnterReadLock(1) || table.TryEnterUpgradeableReadLock(1) || table.TryEnterWriteLock(1) || turn.TryEnterScope(1).IsEntered);
+        Task<NormalizedAsyncLock.Scope> queued = turn.EnterScopeAsync().AsTask();
+        scope.Dispose();
+        queued.Outcome().Dispose();
+
+        Patience.Until(() => sums.GetValueOrDefault("normalizedsync.contentions reader_writer_lock") == 3 && sums.GetValueOrDefault("normalizedsync.contentions async_lock") == 2);
+        Patience.Until(() => sums.ContainsKey("normalizedsync.wait.duration reader_writer_lock") && sums.ContainsKey("normalizedsync.wait.duration async_lock"));
+        Patience.Until(() => watch.GetTotals().Sum(total => total.Count) >= 5);
+        Assert.That(
+            watch.GetTotals().Select(total => (total.Kind, total.Name, total.Count)),
+            Is.EquivalentTo(new[] { (WaitKind.ReaderWriterLock, "table", 3L), (WaitKind.AsyncLock, "turn", 2L) }));
+    }
+
+    /// <summary>Sums the measurements by instrument and kind of wait.</summary>
+    private static MeterListener Measure(ConcurrentDictionary<string, double> sums)
+    {
+        var listener = new MeterListener
+        {
+            InstrumentPublished = (instrument, self) =>
+            {
+                if (instrument.Meter.Name == "NormalizedSync")
+                {
+                    self.EnableMeasurementEvents(instrument);
+                }
+            },
+        };
+        listener.SetMeasurementEventCallback<long>((instrument, value, tags, _) => Add($"{instrument.Name} {tags[0].Value}", value));
+        listener.SetMeasurementEventCallback<double>((instrument, value, tags, _) => Add($"{instrument.Name} {tags[0].Value}", value));
+        listener.Start();
+        return listener;
 
         void Add(string key, double value) => sums.AddOrUpdate(key, value, (_, sum) => sum + value);
     }

@@ -37,7 +37,7 @@ internal sealed class Phase(World world, int threads, bool disturbed, Random ran
         {
             _actors = [.. Enumerable.Range(0, threads).Select(_ => new Actor(world, this, _workloads, start, random.Next()))];
             Array.ForEach(_actors, actor => actor.Thread.Start());
-            _tasks = [.. _workloads.OfType<SemaphoreWorkload>().SelectMany(workload => Enumerable.Range(0, AsyncLoops).Select(_ => StartAsyncLoop(workload)))];
+            _tasks = [.. _workloads.OfType<IAsyncWorkload>().SelectMany(workload => Enumerable.Range(0, AsyncLoops).Select(_ => StartAsyncLoop(workload)))];
             _relay.Start(this);
             var clock = _clock = Stopwatch.StartNew();
             start.Set();
@@ -72,7 +72,7 @@ internal sealed class Phase(World world, int threads, bool disturbed, Random ran
             .. _actors.Where(actor => actor.Thread.IsAlive).Select(actor => $"  {actor}"),
         ]);
 
-    private Task StartAsyncLoop(SemaphoreWorkload workload)
+    private Task StartAsyncLoop(IAsyncWorkload workload)
     {
         var choices = new Choices(world, this, random.Next());
         return Task.Run(async () =>

@@ -12,6 +12,10 @@ internal sealed class World
         new QueueWorkload(this),
         new SemaphoreWorkload(this, permits: 1, SpinPolicy.Default),
         new SemaphoreWorkload(this, permits: 3, SpinPolicy.NoSpin),
+        new ReaderWriterWorkload(this, LockRecursionPolicy.NoRecursion, SpinPolicy.Default, readsPerWrite: 1000),
+        new ReaderWriterWorkload(this, LockRecursionPolicy.SupportsRecursion, SpinPolicy.Default, readsPerWrite: 50),
+        new ReaderWriterWorkload(this, LockRecursionPolicy.NoRecursion, SpinPolicy.NoSpin, readsPerWrite: 2),
+        new AsyncLockWorkload(this),
         new EventWorkload(this),
         new SpinWorkload(this),
     ];

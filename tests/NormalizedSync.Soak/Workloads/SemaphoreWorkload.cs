@@ -1,6 +1,6 @@
 namespace NormalizedSync.Soak;
 
-internal sealed class SemaphoreWorkload(World world, int permits, SpinPolicy policy) : IWorkload
+internal sealed class SemaphoreWorkload(World world, int permits, SpinPolicy policy) : IAsyncWorkload
 {
     private readonly NormalizedSemaphoreSlim _semaphore = new(permits, permits, policy);
     private readonly Room _room = new(world, permits);

@@ -18,6 +18,9 @@ internal sealed record GateKind<TGate>(string Call, Side Side, Func<TGate> Close
 {
     public bool IsSemaphore => Call.Contains("Semaphore");
 
+    /// <summary>The caller holds the upgradeable mode while it waits, so any other caller waits for that.</summary>
+    public bool IsUpgrade => Call.Contains("UpgradeToWrite");
+
     public bool WaitsForPulse => Call.Contains(".Wait") && (Call.Contains("Lock") || Call.Contains("Monitor"));
 
     public override string ToString() => Call;

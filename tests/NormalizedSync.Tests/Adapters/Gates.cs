@@ -1,7 +1,7 @@
 namespace NormalizedSync.Tests;
 
 /// <summary>Every blocking call of both sides, so that a rule about all of them is written once.</summary>
-internal static class Gates
+internal static partial class Gates
 {
     private const int PermitsForEveryone = 10_000;
 
@@ -14,6 +14,8 @@ internal static class Gates
         .. Locks.Monitors.Select(kind => Kind($"{kind}.Wait", kind.Implementer(), () => AwaitingPulse(kind.NewMonitor()))),
         .. BothSides("Semaphore.Wait", side => Waiting(side.NewSemaphore(0))),
         .. BothSides("Event.Wait", side => Waiting(side.NewEvent())),
+        .. ReaderWriterCalls("", Entering),
+        Kind("OurAsyncLock.EnterScope", Side.Ours, () => Entering(new NormalizedAsyncLock()).With(CancellationToken.None)),
     ];
 
     /// <summary>The parking calls, and those that poll.</summary>
@@ -34,6 +36,7 @@ internal static class Gates
     [
         .. Blocking,
         .. BothSides("Semaphore.WaitAsync", side => Awaiting(side.NewSemaphore(0))),
+        Kind("OurAsyncLock.EnterScopeAsync", Side.Ours, () => Awaiting(new NormalizedAsyncLock()).With(CancellationToken.None)),
         Kind("Poll.UntilAsync", Side.Ours, () => PollingAsync(new Flag())),
         .. CancellableAsync.Where(kind => kind.Side == Side.Ours).Select(NeverCancelled),
     ];
@@ -50,6 +53,8 @@ internal static class Gates
         .. BothSides("Event.Wait+token", side => WaitingWithToken(side.NewEvent())),
         Kind("OurLock.Enter+token", Side.Ours, () => EnteringWithToken(new NormalizedLock())),
         Kind("OurLock.Wait+token", Side.Ours, () => AwaitingPulseWithToken(new NormalizedLock())),
+        .. ReaderWriterCalls("+token", EnteringWithToken).Where(kind => kind.Side == Side.Ours),
+        Kind("OurAsyncLock.EnterScope+token", Side.Ours, () => Entering(new NormalizedAsyncLock())),
         Kind("OurSpinWait.SpinUntil+token", Side.Ours, () => SpinningWithToken(new Flag())),
         Kind("Poll.Until+token", Side.Ours, () => PollingWithToken(new Flag())),
     ];
@@ -57,6 +62,7 @@ internal static class Gates
     private static IEnumerable<GateKind<CancellableGate>> CancellableAsync =>
     [
         .. BothSides("Semaphore.WaitAsync+token", side => AwaitingWithToken(side.NewSemaphore(0))),
+        Kind("OurAsyncLock.EnterScopeAsync+token", Side.Ours, () => Awaiting(new NormalizedAsyncLock())),
         Kind("Poll.UntilAsync+token", Side.Ours, () => PollingAsyncWithToken(new Flag())),
     ];
 

@@ -1,7 +1,7 @@
 #if NET
 namespace NormalizedSync.Tests;
 
-internal sealed class AllocationTests
+internal sealed partial class AllocationTests
 {
     private const int Calls = 50;
 
@@ -94,16 +94,28 @@ internal sealed class AllocationTests
         yield return Case("Lock.TryEnter", () => Held().TryEnter);
         yield return Case("Lock.Wait", () => Holding(new NormalizedLock()));
         yield return Case("Semaphore.Wait", () => new NormalizedSemaphoreSlim(0).Wait);
-        yield return Case("Semaphore.Wait+token", () =>
+        yield return Case("Semaphore.Wait+token", () => WithToken(new NormalizedSemaphoreSlim(0).Wait));
+        foreach (var kind in Gates.OursParking.Where(IsReaderWriterOrAsyncLock))
         {
-            Applies.Only(!ChildScenarios.LibraryTarget.Contains("Standard"), "netstandard2.0 has no way to register for a token without allocating");
-            return WithToken(new NormalizedSemaphoreSlim(0).Wait);
-        });
+            yield return Case(kind.Call, () => kind.Close().PassWithinSpan);
+        }
+
+        foreach (var kind in Gates.Cancellable.Where(IsReaderWriterOrAsyncLock))
+        {
+            yield return Case(kind.Call, () => WithToken(kind.Close().PassWithinSpan));
+        }
+
         yield return Case("Event.Wait", () => new NormalizedManualResetEventSlim().Wait);
         yield return Case("SpinUntil", () => time => NormalizedSpinWait.SpinUntil(static () => false, time));
         yield return Case("SpinUntil+state", () => time => NormalizedSpinWait.SpinUntil(time, static state => state < TimeSpan.Zero, time));
 
-        Func<TimeSpan, bool> WithToken(Func<TimeSpan, CancellationToken, bool> wait) => time => wait(time, token);
+        Func<TimeSpan, bool> WithToken(Func<TimeSpan, CancellationToken, bool> wait)
+        {
+            RequireFreeRegistration();
+            return time => wait(time, token);
+        }
+
+        static bool IsReaderWriterOrAsyncLock<T>(GateKind<T> kind) => kind.Call.Contains("ReaderWriter") || kind.Call.Split('+')[0] == "OurAsyncLock.EnterScope";
 
         static TestCaseData Case(string name, Func<Func<TimeSpan, bool>> closed) => new TestCaseData(closed).SetArgDisplayNames(name);
 
@@ -120,6 +132,9 @@ internal sealed class AllocationTests
             return gate.Wait(time);
         };
     }
+
+    private static void RequireFreeRegistration() =>
+        Applies.Only(!ChildScenarios.LibraryTarget.Contains("Standard"), "netstandard2.0 has no way to register for a token without allocating");
 
     /// <summary>The median call, after a warm-up: the runtime itself allocates now and then, for instance when it recompiles.</summary>
     private static long BytesPerCall(Action call, int calls = Calls) => Worker.Run(() =>

@@ -22,6 +22,7 @@ internal sealed class ApiSurfaceTests(string target)
     [TestCase(typeof(SpinLock))]
     [TestCase(typeof(SemaphoreSlim))]
     [TestCase(typeof(ManualResetEventSlim))]
+    [TestCase(typeof(ReaderWriterLockSlim))]
     public void Ours_has_the_shape_and_every_member_of_the_BCL_type_with_the_same_parameter_names(Type bcl)
     {
         var ours = _library.GetType(bcl.FullName!.Replace("System.Threading.", "NormalizedSync.Normalized"), throwOnError: true)!;
@@ -36,8 +37,10 @@ internal sealed class ApiSurfaceTests(string target)
     public void The_public_API_is_the_same_on_every_target() => Assert.That(Api(_library), Is.EquivalentTo(Api(typeof(NormalizedLock).Assembly)));
 
     [Test]
-    public void No_parameter_is_optional() =>
-        Assert.That(_library.GetExportedTypes().SelectMany(Visible).Where(method => method.GetParameters().Any(parameter => parameter.IsOptional)), Is.Empty);
+    public void Only_the_async_locks_entries_have_optional_parameters() => Assert.That(
+        _library.GetExportedTypes().SelectMany(Visible).Where(method => method.GetParameters().Any(parameter => parameter.IsOptional))
+            .Select(method => $"{method.DeclaringType!.Name}.{method.Name}").Distinct(),
+        Is.EquivalentTo(new[] { "EnterScope", "EnterScopeAsync", "TryEnterScope", "TryEnterScopeAsync" }.Select(name => $"{nameof(NormalizedAsyncLock)}.{name}")));
 
     [Test]
     public void The_library_is_strong_named_and_needs_only_the_framework()

@@ -4,7 +4,7 @@ namespace NormalizedSync.Tests;
 
 /// <summary>Run alone, because they measure the whole heap or fill the machine with threads.</summary>
 [NonParallelizable]
-internal sealed class ScaleTests
+internal sealed partial class ScaleTests
 {
     private const int Queued = 100_000;
 

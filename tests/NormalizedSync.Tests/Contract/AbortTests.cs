@@ -86,6 +86,32 @@ internal sealed class AbortTests
         Assert.That(semaphore.CurrentCount, Is.EqualTo(1));
     }
 
+    [Test]
+    public void Aborts_at_any_point_of_a_failing_entry_leave_no_trace_in_a_reader_writer_lock([Values] Mode mode)
+    {
+        var gate = ReaderWriterKind.OursWarmed.NewLock();
+        var held = mode == Mode.Write ? Mode.Read : Mode.Write;
+        gate.Enter(held);
+
+        AbortAtRandom(3, () => gate.TryEnter(mode, Time.Ms(0.05)));
+
+        gate.Exit(held);
+        Assert.That((gate.Waiting(), gate.CurrentReadCount, gate.Available()), Is.EqualTo(("", 0, "RUW")));
+    }
+
+    [Test]
+    public void Aborts_at_any_point_of_a_failing_entry_leave_no_trace_in_an_async_lock()
+    {
+        var gate = new NormalizedAsyncLock();
+
+        using (gate.EnterScope())
+        {
+            AbortAtRandom(3, () => gate.TryEnterScope(Time.Ms(0.05)));
+        }
+
+        Assert.That(gate.TryEnterScope(0).IsEntered);
+    }
+
     private static void AbortAtRandom(int threads, Action step)
     {
         foreach (int round in Race.Rounds())

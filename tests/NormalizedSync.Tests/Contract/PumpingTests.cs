@@ -51,6 +51,7 @@ internal sealed class PumpingTests(GateKind<Gate> kind)
     [Test]
     public void A_waiter_that_is_stuck_in_its_callback_does_not_hold_up_the_others()
     {
+        Applies.Only(!kind.IsUpgrade, "a thread that waits to upgrade holds the mode that the others need");
         var gate = kind.Close();
         var resume = new Flag();
         var stuck = StartPumping(gate.Pass, message: resume.Await);
