@@ -32,6 +32,8 @@ public partial class NormalizedSemaphoreSlim : IWaitable
 
     private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
 
+    private bool HasWaiters => _queue is { IsEmpty: false };
+
     private string DebuggerDisplay => DebuggerText.Of(
         this, _maxCount == int.MaxValue ? $"{CurrentCount} free" : $"{CurrentCount} of {_maxCount} free", _disposed != 0, _queue?.Tasks ?? 0);
 
@@ -56,8 +58,14 @@ public partial class NormalizedSemaphoreSlim : IWaitable
     {
         nint state = Atomic.Read(ref _state);
         before = CountOf(state);
-        return ((state & WaitQueue.Guarded) | _disposed) == 0 && before < _maxCount && Atomic.CompareExchange(ref _state, state + Permit, state) == state;
+        return ((state & WaitQueue.Guarded) | _disposed) == 0
+            && before < _maxCount
+            && (before == 0 || !HasWaiters)
+            && Atomic.CompareExchange(ref _state, state + Permit, state) == state;
     }
+
+    /// <summary>Returns the state before. A woken thread leaves the word unguarded, but it takes only one permit: any more must wake others.</summary>
+    private nint Add(int permits) => HasWaiters && (permits > 1 || CurrentCount != 0) ? Queue.UpdateUnderGuard(permits) : WaitQueue.Update(this, permits);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private bool Take(long timeout, CancellationToken token) => (!token.IsCancellationRequested && TryTakeFast()) || TakeSlowly(timeout, token);
@@ -98,7 +106,7 @@ public partial class NormalizedSemaphoreSlim : IWaitable
             WaitQueue.TryTake(this, WaitMode.Exclusive, 0, ref taken);
         }
 
-        return taken ? success : timeout == 0 ? s_timedOut ??= Task.FromResult(false) : AsyncWaiter.Wait(Queue, WaitMode.Exclusive, timeout, token);
+        return taken ? success : timeout == 0 ? s_timedOut ??= Task.FromResult(false) : TaskWaiter.Wait(Queue, WaitMode.Exclusive, timeout, token);
     }
 
     private bool HasRoomFor(int permits, nint state) => permits <= _maxCount - CountOf(state);

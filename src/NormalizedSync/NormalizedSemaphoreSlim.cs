@@ -150,7 +150,7 @@ public partial class NormalizedSemaphoreSlim : IDisposable
             throw new ArgumentOutOfRangeException(nameof(releaseCount), releaseCount, "Release at least one permit.");
         }
 
-        nint before = WaitQueue.Update(this, releaseCount);
+        nint before = Add(releaseCount);
         return HasRoomFor(releaseCount, before) ? CountOf(before) : throw new SemaphoreFullException(
             $"Releasing {releaseCount} would take the count from {CountOf(before)} above its maximum of {_maxCount}. Release only what was taken.");
     }

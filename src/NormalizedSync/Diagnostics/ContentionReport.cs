@@ -1,5 +1,6 @@
 using NormalizedSync.Diagnostics;
 using NormalizedSync.Platform;
+using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -39,13 +40,15 @@ public sealed class ContentionReport
     /// <summary>Whether the lock was released during the longest wait, even if the same thread took it again. False for other kinds.</summary>
     public bool HasChangedHands { get; }
 
-    /// <summary>The thread that holds the lock. Null for other kinds, and for a lock caught between two owners.</summary>
+    /// <summary>The thread that holds the lock, or a reader-writer lock to write or to upgrade. Null for other kinds, and for a lock caught between two owners.</summary>
     public ReportedThread? Owner => Chain.Count == 0 ? null : Chain[0];
 
     /// <summary>The owner, then the owner of the lock that it waits for, and so on. The last is the thread to look at.</summary>
     public IReadOnlyList<ReportedThread> Chain { get; }
 
     internal WaitSubject Subject { get; }
+
+    internal SourceLine? TakenAt { get; init; }
 
     /// <summary>Returns the report as a few lines for a log.</summary>
     public override string ToString() => Wording.Report(this);

@@ -30,7 +30,7 @@ internal static partial class Dispatcher
 
         // In the order of WaitKind.
         private readonly KeyValuePair<string, object?>[] _kinds =
-            Array.ConvertAll(["lock", "semaphore", "event", "spin_until", "spin_lock"], Tag);
+            Array.ConvertAll(["lock", "semaphore", "event", "spin_until", "spin_lock", "pulse", "reader_writer_lock", "async_lock"], Tag);
 
         private readonly Counter<long> _contentions = meter.CreateCounter<long>("normalizedsync.contentions", "{contention}", "Calls that had to wait.");
         private readonly Counter<long> _spins = meter.CreateCounter<long>("normalizedsync.spins", "{spin}", "Waits that spun, by whether that was enough.");

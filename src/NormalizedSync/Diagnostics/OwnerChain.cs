@@ -42,7 +42,7 @@ internal sealed class OwnerChain
 
         Thread? thread = ThreadRecord.Find(owner)?.Thread;
 
-        // An owner seen waiting for its own lock has just got it, or is just giving it up to wait for a pulse.
+        // An owner seen waiting for its own lock has just got it, is giving it up to wait for a pulse, or is upgrading.
         if (!waits.TryGetValue(owner, out WaitSnapshot? wait) || wait.Target == gate)
         {
             Threads.Add(new ReportedThread(owner, thread?.Name, null, 0));
@@ -55,7 +55,7 @@ internal sealed class OwnerChain
         }
 
         Threads.Add(wait.Describe(now));
-        if (wait is not { Subject.Kind: WaitKind.Lock, Target: { } next })
+        if (wait is not { Subject.IsOwnable: true, Target: { } next })
         {
             return null;
         }

@@ -79,7 +79,7 @@ internal sealed class StallDetector(long threshold)
 
     /// <summary>The owners that are stalled on a lock themselves. One that waits briefly for a nested lock is no news.</summary>
     private int Depth(ContentionReport report) =>
-        report.Chain.TakeWhile(owner => owner.Awaited?.Kind == WaitKind.Lock && Nanoseconds.From(owner.WaitTime) >= threshold).Count();
+        report.Chain.TakeWhile(owner => owner.Awaited?.IsOwnable == true && Nanoseconds.From(owner.WaitTime) >= threshold).Count();
 
     private readonly record struct StallKey(int Identity, WaitSubject Subject);
 

@@ -3,8 +3,8 @@ namespace NormalizedSync.Diagnostics;
 /// <summary>The counters of one kind of wait.</summary>
 internal struct WaitCounts
 {
-    /// <summary>The kinds that are counted: all before <see cref="WaitKind.Pulse"/>.</summary>
-    public const int Kinds = (int)WaitKind.Pulse;
+    /// <summary>The number of kinds. A wait for a pulse is never counted.</summary>
+    public const int Kinds = (int)WaitKind.AsyncLock + 1;
 
     public long Contentions { get; private set; }
 

@@ -50,19 +50,22 @@ internal static class WaitGraph
 
     private static Finding Diagnose(LineKey key, Line line, Dictionary<nint, WaitSnapshot> innermost, long now)
     {
-        bool isLock = key.Subject.Kind == WaitKind.Lock;
+        bool isLock = key.Subject.IsOwnable;
         var chain = new OwnerChain(isLock ? key.Target : null, innermost, now);
 
         // Read after the owner, so that a thread that has only just got the lock is not blamed for the time before.
         long lastRelease = isLock ? key.Target!.Queue.LastRelease : 0;
         long waited = Math.Max(0, now - line.Since);
         ContentionCause cause = chain.DeadEnd ?? (
-            !isLock ? ContentionCause.NoOwner
+            key.Subject.Kind != WaitKind.Lock && chain.Threads.Count == 0 ? ContentionCause.NoOwner
             : chain.Threads.Count != 0 && lastRelease - line.Since <= waited / 2 ? ContentionCause.LongHolder
             : ContentionCause.Convoy);
 
         var report = new ContentionReport(
-            key.Subject, cause, waited, lastRelease > line.Since, [.. line.Threads.Select(waiter => waiter.Describe(now))], line.Tasks, [.. chain.Threads]);
+            key.Subject, cause, waited, lastRelease > line.Since, [.. line.Threads.Select(waiter => waiter.Describe(now))], line.Tasks, [.. chain.Threads])
+        {
+            TakenAt = (key.Target as ITracedWaitable)?.TakenAt,
+        };
         return new Finding(report, line.Since, isLock ? [.. chain.Locks.Select(KeyOf)] : [key]);
     }
 

@@ -13,6 +13,9 @@ internal readonly record struct WaitSubject(WaitKind Kind, string? Name = null, 
         : TypeName is null ? Name
         : $"{WithoutGeneratedPart(TypeName)}.{Name}";
 
+    /// <summary>Whether it is of a kind that a thread can own.</summary>
+    public bool IsOwnable => Kind is WaitKind.Lock or WaitKind.ReaderWriterLock;
+
     public static WaitSubject Of(IWaitable target) =>
         target.Name is { } name ? new(target.Kind, name) : new(target.Kind, Id: RuntimeHelpers.GetHashCode(target));
 
@@ -31,6 +34,8 @@ internal readonly record struct WaitSubject(WaitKind Kind, string? Name = null, 
         return Kind switch
         {
             WaitKind.Lock => $"lock {label}",
+            WaitKind.ReaderWriterLock => $"reader-writer lock {label}",
+            WaitKind.AsyncLock => $"async lock {label}",
             WaitKind.Semaphore => $"semaphore {label}",
             WaitKind.Event => $"event {label}",
             WaitKind.Pulse => $"a pulse of lock {label}",

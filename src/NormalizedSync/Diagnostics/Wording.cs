@@ -1,5 +1,6 @@
 using System.Globalization;
 using System.Text;
+using NormalizedSync.Waiting;
 
 namespace NormalizedSync.Diagnostics;
 
@@ -19,6 +20,11 @@ internal static class Wording
             held = owner.Awaited;
         }
 
+        if (report.TakenAt is { } site)
+        {
+            text.AppendLine().Append("  ").Append(held).Append(" was taken ").Append(Place(site));
+        }
+
         if (report.WaitingThreads.Count != 0)
         {
             text.AppendLine().Append("  waiting: ").Append(Threads(report.WaitingThreads));
@@ -26,6 +32,8 @@ internal static class Wording
 
         return text.ToString();
     }
+
+    public static string Place(SourceLine site) => $"in {site.Member} at {site.File}:{site.Line}";
 
     public static string Thread(string? name, int id) => name is null ? $"thread {id}" : $"\"{name}\" (thread {id})";
 
@@ -53,7 +61,7 @@ internal static class Wording
         };
         int threads = report.WaitingThreads.Count, tasks = report.WaiterCount - threads;
         string who = tasks == 0 ? Count(threads, "thread") : threads == 0 ? Count(tasks, "task") : $"{Count(threads, "thread")} and {Count(tasks, "task")}";
-        string hands = report.Kind != WaitKind.Lock ? "" : report.HasChangedHands ? ", which has changed hands meanwhile" : ", which has not changed hands";
+        string hands = report.Cause == ContentionCause.NoOwner ? "" : report.HasChangedHands ? ", which has changed hands meanwhile" : ", which has not changed hands";
         return $"{cause}: {who} {(report.WaiterCount == 1 ? "has waited" : "have waited up to")} {Time(report.WaitTime)} for {report.Subject}{hands}.";
     }
 }

@@ -3,38 +3,21 @@ using NormalizedSync.Platform;
 namespace NormalizedSync.Waiting;
 
 /// <summary>A task's place in a queue. Whoever gives it a final status under the guard completes it afterwards.</summary>
-internal sealed class AsyncWaiter(WaitQueue queue) : Waiter(threadId: 0)
+internal abstract class AsyncWaiter(WaitQueue queue) : Waiter(threadId: 0)
 {
-    private TaskCompletionSource<bool>? _completion;
     private CancellationToken _token;
     private CancellationTokenRegistration _registration;
     private Timer? _timer;
     private long _deadline;
     private bool _isObserved;
 
-    /// <summary>The slow path of a task. All that can allocate or throw comes before it joins the line.</summary>
-    public static Task<bool> Wait(WaitQueue queue, WaitMode mode, long timeout, CancellationToken token)
-    {
-        queue.ExpectTasks();
-        AsyncWaiter waiter = Atomic.Exchange(ref queue.SpareWaiter, null) ?? new AsyncWaiter(queue);
-        waiter._completion = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
-        Task<bool> task = waiter._completion.Task;
-        try { }
-        finally
-        {
-            waiter.Prepare(mode, timeout, token);
-            queue.Join(waiter);
-        }
+    protected WaitQueue Queue => queue;
 
-        return task;
-    }
-
-    public override bool Wake()
+    public sealed override bool Wake()
     {
-        TaskCompletionSource<bool> completion = _completion!;
         CancellationToken token = _token;
         WaiterStatus status = Status;
-        bool granted = status == WaiterStatus.Granted;
+        bool granted = status == WaiterStatus.Granted, isReusable = false;
         try
         {
             if (_isObserved)
@@ -42,22 +25,33 @@ internal sealed class AsyncWaiter(WaitQueue queue) : Waiter(threadId: 0)
                 queue.Observer.WaitEnded(queue.Target, null, new WaitOutcome(granted, 0, Clock.Now - Since, WasHandedOff: granted, IsTask: true));
             }
 
-            if (StopCallbacks() && granted)
-            {
-                _completion = null;
-                _token = default;
-                _registration = default;
-                Atomic.Write(ref queue.SpareWaiter, this);
-            }
+            isReusable = StopCallbacks() && granted;
+            _token = default;
+            _registration = default;
         }
         finally
         {
             // Last, because the sooner this thread is back in the pool, the likelier it runs the continuation with a warm cache.
-            Callbacks.Complete(completion, status == WaiterStatus.Canceled ? null : granted, token);
+            Complete(status, isReusable, token);
         }
 
         return true;
     }
+
+    /// <summary>The slow path of a task. All that can allocate or throw comes before it joins the line.</summary>
+    protected void Start(WaitMode mode, long timeout, CancellationToken token)
+    {
+        queue.ExpectTasks();
+        try { }
+        finally
+        {
+            Prepare(mode, timeout, token);
+            queue.Join(this);
+        }
+    }
+
+    /// <summary>Tells the caller how the wait has ended. The waiter is reusable if no callback can reach it any more.</summary>
+    protected abstract void Complete(WaiterStatus status, bool isReusable, CancellationToken token);
 
     private static void Cancel(object? waiter) => ((AsyncWaiter)waiter!).Leave(WaiterStatus.Canceled);
 

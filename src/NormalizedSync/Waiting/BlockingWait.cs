@@ -19,7 +19,7 @@ internal partial struct BlockingWait
     private CancellationToken _token;
     private ThreadWaiter? _waiter;
     private bool _standsAside;
-    private int _reservations;
+    private bool _hasReserved;
 
     // The last reading of the clock.
     private long _now;
@@ -54,7 +54,7 @@ internal partial struct BlockingWait
         _thread.Pace.Update(_start);
 
         // A wait with a timeout never stands aside: it might time out on a primitive that was often free.
-        _standsAside = _deadline == Nanoseconds.Infinite && policy.ShouldStandAside(_thread.Pace, _queue.Target, _start);
+        _standsAside = _deadline == Nanoseconds.Infinite && policy.ShouldStandAside(_thread.Pace, _queue, _start);
         try
         {
             // A thread that seldom comes does not let a hammering one pass it twice.
@@ -129,7 +129,7 @@ internal partial struct BlockingWait
     {
         ThreadWaiter waiter = _waiter!;
         bool reservationStands = false;
-        while (!taken)
+        for (int spins = 0; !taken;)
         {
             _queue.Claim(waiter, WaiterStatus.Parked, reservationStands, _now, ref taken);
             if (taken || _now >= _deadline || _token.IsCancellationRequested)
@@ -139,12 +139,13 @@ internal partial struct BlockingWait
 
             waiter.Park(_now, _deadline);
             _now = Clock.Now;
+            bool wasWoken = waiter.RecentStatus is WaiterStatus.Awake or WaiterStatus.Away;
             long firstWoken = Atomic.Read(ref waiter.FirstWoken), turn = firstWoken + WaitPolicy.ReserveAfter;
-            if (firstWoken != Waiter.Untimed && ((_standsAside && NapUntil(turn)) || _now >= turn))
+            if (wasWoken && firstWoken != Waiter.Untimed && ((_standsAside && NapUntil(turn)) || _now >= turn))
             {
                 ReserveAndSpin(_budget, ref taken);
                 reservationStands = _budget == 0
-                    || _reservations >= WaitPolicy.SpinsBeforeReservationStands
+                    || ++spins >= WaitPolicy.SpinsBeforeReservationStands
                     || _now - firstWoken >= WaitPolicy.ReservationStandsAfter;
             }
         }
@@ -153,7 +154,7 @@ internal partial struct BlockingWait
     /// <summary>The hand-off: nobody may barge while this thread is running and waits for the next release.</summary>
     private bool ReserveAndSpin(long time, ref bool taken)
     {
-        _reservations++;
+        _hasReserved = true;
         _queue.Claim(_waiter!, WaiterStatus.Awake, reserve: true, _now, ref taken);
         if (!taken)
         {
@@ -267,6 +268,6 @@ internal partial struct BlockingWait
     private readonly void Report(bool taken, long spun)
     {
         long asleep = _waiter is null ? 0 : Clock.Now - _start - spun;
-        _queue.Observer.WaitEnded(_queue.Target, null, new WaitOutcome(taken, spun, asleep, _waiter?.Parks ?? 0, spun != 0, taken && _reservations != 0));
+        _queue.Observer.WaitEnded(_queue.Target, null, new WaitOutcome(taken, spun, asleep, _waiter?.Parks ?? 0, spun != 0, taken && _hasReserved));
     }
 }

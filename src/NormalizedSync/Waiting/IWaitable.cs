@@ -1,10 +1,22 @@
 namespace NormalizedSync.Waiting;
 
-/// <summary>What a waiter asks for. The primitive's transitions give it its meaning.</summary>
+/// <summary>What a waiter asks for. The primitive's transitions say when it fits, and the queue whom it may pass.</summary>
 internal enum WaitMode
 {
+    /// <summary>A running thread may barge, unless a waiter has reserved.</summary>
     Exclusive,
+
+    /// <summary>Exclusive, and reserved from the moment that it joins the line.</summary>
+    Ordered,
+
+    /// <summary>Passes no waiter that it would hold up, so a blocked writer stops new readers.</summary>
     Shared,
+
+    /// <summary>Shared, but with one holder at a time. While it does not fit, those behind it go on.</summary>
+    Upgradeable,
+
+    /// <summary>From upgradeable to exclusive. It joins at the front, because those in line may be waiting for its thread.</summary>
+    Upgrade,
 }
 
 /// <summary>
@@ -38,3 +50,19 @@ internal interface IWaitable
     /// <summary>Releases what the calling thread got just as an exception ended its wait.</summary>
     void GiveBack(WaitMode mode);
 }
+
+/// <summary>A primitive whose shared holders may be counted outside its word.</summary>
+internal interface IBiasedWaitable : IWaitable
+{
+    /// <summary>Brings them into the word, so that each exit comes to the queue. Called under the guard, as an exclusive waiter joins.</summary>
+    void Revoke(ref nint state);
+}
+
+/// <summary>A primitive that knows where its holder took it.</summary>
+internal interface ITracedWaitable : IWaitable
+{
+    /// <summary>Null while it is free. Read without order, so it may mix two places while the primitive changes hands.</summary>
+    SourceLine? TakenAt { get; }
+}
+
+internal readonly record struct SourceLine(string Member, string File, int Line);

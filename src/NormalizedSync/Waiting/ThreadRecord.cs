@@ -24,6 +24,7 @@ internal sealed class ThreadRecord
     public PollingWait? PollingWait;
 
     public WaitPolicy.ThreadPace Pace;
+    public ReadHolds Reads;
 
     private long _nextInterruptCheck;
 

@@ -20,4 +20,10 @@ public enum WaitKind
 
     /// <summary>A pulse, in a lock's <c>Wait</c>. The thread is idle, so only a snapshot lists it.</summary>
     Pulse,
+
+    /// <summary>To enter a reader-writer lock, in any mode.</summary>
+    ReaderWriterLock,
+
+    /// <summary>To enter an async lock.</summary>
+    AsyncLock,
 }

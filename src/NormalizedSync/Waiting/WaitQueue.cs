@@ -29,10 +29,10 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
     public WaitPolicy Policy;
 
     /// <summary>A task's waiter that no callback can reach any more, for the next wait.</summary>
-    public AsyncWaiter? SpareWaiter;
+    public TaskWaiter? SpareWaiter;
 
     private SpinGuard _guard;
-    private nint _state;
+    private nint _copy;
     private WaiterList _line;
     private WaiterList _condition;
     private int _reservations;
@@ -45,6 +45,8 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
     public static List<WaitQueue> WithTasks => s_withTasks.ToList();
 
     public bool HasHadTasks => _hasHadTasks != 0;
+
+    public bool IsEmpty => _line.First is null;
 
     public int Tasks => _tasks;
 
@@ -115,13 +117,29 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
             }
         }
 
-        return target.Queue.Update(argument);
+        return target.Queue.UpdateUnderGuard(argument);
+    }
+
+    /// <summary>The same, for a transition that must run exactly once while nothing else changes the word or the line.</summary>
+    public nint UpdateUnderGuard(int argument)
+    {
+        nint before;
+        try { }
+        finally
+        {
+            Enter();
+            before = _copy;
+            Target.Update(ref _copy, argument);
+            Exit();
+        }
+
+        return before;
     }
 
     /// <summary>A thread's attempt from the line, which it joins with the first call. If it fails, the thread says what it will do next.</summary>
     /// <param name="waiter">The thread's waiter. While it awaits a pulse, nothing happens.</param>
     /// <param name="next"><see cref="WaiterStatus.Parked"/>, or <see cref="WaiterStatus.Awake"/> if it will call again without a wake-up.</param>
-    /// <param name="reserve">Whether nobody may barge until its next call. The first to reserve as it joins goes to the front.</param>
+    /// <param name="reserve">Whether nobody may barge until its next call. One that reserves as it joins may go to the front.</param>
     /// <param name="now">The time of the call.</param>
     /// <param name="taken">Set if it has what it waits for, and is out of line.</param>
     public void Claim(ThreadWaiter waiter, WaiterStatus next, bool reserve, long now, ref bool taken)
@@ -132,11 +150,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
             Enter();
             if (waiter.Status == WaiterStatus.Idle)
             {
-                Append(waiter);
-                if (reserve && _reservations == 0)
-                {
-                    _line.MoveLastToFront();
-                }
+                JoinLine(waiter, reserve, now);
             }
 
             if (waiter.Line == this && TryTakeInTurn(waiter, waiter.Mode, waiter.ThreadId))
@@ -147,7 +161,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
             else if (waiter.Line == this)
             {
                 waiter.Status = next;
-                Reserve(waiter, reserve);
+                Reserve(waiter, reserve || waiter.Mode == WaitMode.Ordered);
             }
 
             taken = waiter.Status == WaiterStatus.Granted;
@@ -216,8 +230,9 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
     /// <summary>Stops relying on a thread that may be running the application's code, and serves those behind it.</summary>
     public void PassOver(Waiter waiter, ref WakeList wakes)
     {
+        // Nobody relies on an event's waiter, which has to stay Parked so that it is granted even a Set that does not last.
         Enter();
-        if (waiter.Line == this)
+        if (waiter.Line == this && Target.Kind != WaitKind.Event)
         {
             if (waiter.Status == WaiterStatus.Parked)
             {
@@ -239,7 +254,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
         Enter();
         _condition.Append(waiter);
         waiter.Status = WaiterStatus.AwaitingPulse;
-        Target.Update(ref _state, 0);
+        Target.Update(ref _copy, 0);
         Exit(ref wakes, WaitPolicy.ExtraWakeUpsInWait);
     }
 
@@ -287,6 +302,25 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
         return mirror;
     }
 
+    /// <summary>The waiters in line for this mode.</summary>
+    public int Count(WaitMode mode)
+    {
+        int count = 0;
+        try { }
+        finally
+        {
+            _guard.Enter();
+            for (Waiter? waiter = _line.First; waiter is not null; waiter = waiter.Next)
+            {
+                count += waiter.Mode == mode ? 1 : 0;
+            }
+
+            _guard.Exit();
+        }
+
+        return count;
+    }
+
     /// <summary>When the first task in line began to wait, or null if there is none.</summary>
     public long? FirstTaskSince()
     {
@@ -308,19 +342,26 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
         return since;
     }
 
-    private nint Update(int argument)
+    private void JoinLine(ThreadWaiter waiter, bool reserve, long now)
     {
-        nint before;
-        try { }
-        finally
+        bool goesFirst = waiter.Mode == WaitMode.Upgrade;
+        if (reserve && _reservations == 0 && _line.First is { } first)
         {
-            Enter();
-            before = _state;
-            Target.Update(ref _state, argument);
-            Exit();
+            // That passes over the first in line as barging does, and for no longer.
+            first.FirstWoken = first.FirstWoken == Waiter.Untimed ? now : first.FirstWoken;
+            goesFirst |= now - first.FirstWoken < WaitPolicy.ReserveAfter;
         }
 
-        return before;
+        Append(waiter);
+        if (goesFirst)
+        {
+            _line.MoveLastToFront();
+        }
+
+        if (waiter.Mode is WaitMode.Exclusive or WaitMode.Upgrade)
+        {
+            (Target as IBiasedWaitable)?.Revoke(ref _copy);
+        }
     }
 
     private void Barge(WaitMode mode, nint thread, ref bool taken)
@@ -330,26 +371,27 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
         Exit();
     }
 
-    /// <summary>Takes for a waiter in line, or with null for a newcomer. Under a reservation it takes only what those ahead leave over.</summary>
+    /// <summary>Takes for a waiter in line, or with null for a newcomer. One that may not barge takes only what those ahead leave over.</summary>
     private bool TryTakeInTurn(Waiter? self, WaitMode mode, nint thread)
     {
-        nint spare = _state;
-        for (Waiter? ahead = _reservations == 0 ? self : _line.First; ahead != self; ahead = ahead.Next)
+        nint spare = _copy;
+        bool mayBarge = mode == WaitMode.Upgrade || (mode == WaitMode.Exclusive && _reservations == 0);
+        for (Waiter? ahead = mayBarge ? self : _line.First; ahead != self; ahead = ahead.Next)
         {
-            if (ahead!.Status != WaiterStatus.Away && !Target.TryTake(ref spare, ahead.Mode, ahead.ThreadId))
+            if (ahead!.Status != WaiterStatus.Away && !Target.TryTake(ref spare, ahead.Mode, ahead.ThreadId) && ahead.Mode != WaitMode.Upgradeable)
             {
                 return false;
             }
         }
 
-        return Target.TryTake(ref spare, mode, thread) && Target.TryTake(ref _state, mode, thread);
+        return Target.TryTake(ref spare, mode, thread) && Target.TryTake(ref _copy, mode, thread);
     }
 
     /// <summary>Goes down the line for as long as the state suffices, and a little further if asked. True if the next release has to come here.</summary>
     private bool Serve(ref WakeList wakes, int extraWakeUps)
     {
-        nint spare = _state;
-        bool isAnyAwake = false;
+        nint spare = _copy;
+        bool isAnyAwake = false, needsWakeUp = false;
         for (Waiter? waiter = _line.First, next; waiter is not null; waiter = next)
         {
             next = waiter.Next;
@@ -361,21 +403,28 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
 
             if (!Target.TryTake(ref spare, waiter.Mode, waiter.ThreadId))
             {
+                needsWakeUp |= !isAnyAwake && waiter.Status == WaiterStatus.Parked;
+                if (waiter.Mode == WaitMode.Upgradeable)
+                {
+                    continue;
+                }
+
                 if (!isAnyAwake || extraWakeUps-- == 0)
                 {
-                    return !isAnyAwake && waiter.Status == WaiterStatus.Parked;
+                    break;
                 }
             }
             else if (waiter is AsyncWaiter || spare == before)
             {
                 // A thread is granted only what takes nothing from others, such as a set event, which may be reset before it runs.
-                bool granted = Target.TryTake(ref _state, waiter.Mode, waiter.ThreadId);
+                bool granted = Target.TryTake(ref _copy, waiter.Mode, waiter.ThreadId);
                 Invariant.Check(granted);
                 Remove(waiter, WaiterStatus.Granted);
                 wakes.Add(waiter);
                 continue;
             }
 
+            Invariant.Check(waiter is ThreadWaiter);
             isAnyAwake = true;
             if (waiter.Status == WaiterStatus.Parked)
             {
@@ -387,10 +436,10 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
             }
         }
 
-        return false;
+        return needsWakeUp;
     }
 
-    /// <summary>Takes the guard, stops all other changes of the word, and copies it to <see cref="_state"/>.</summary>
+    /// <summary>Takes the guard, stops all other changes of the word, and copies it to <see cref="_copy"/>.</summary>
     private void Enter()
     {
         _guard.Enter();
@@ -402,7 +451,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
         }
         while ((seen & Guarded) == 0 && Atomic.CompareExchange(ref word, seen | Guarded, seen) != seen);
 
-        _state = seen & ~Guarded;
+        _copy = seen & ~Guarded;
     }
 
     private void Exit()
@@ -433,11 +482,11 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
     {
         _guard.CheckHeld();
         bool staysGuarded = Serve(ref wakes, extraWakeUps) || _reservations != 0 || _mirror is not null;
-        Invariant.Check((_state & Guarded) == 0 && (Target.State & Guarded) != 0 && _reservations >= _tasks && (_line.First is not null || _reservations == 0));
+        Invariant.Check((_copy & Guarded) == 0 && (Target.State & Guarded) != 0 && _reservations >= _tasks && (_line.First is not null || _reservations == 0));
 
         // An exchange, so that a release is a full fence here too. If nothing changes, taking the guard was one.
         ref nint word = ref Target.State;
-        nint state = staysGuarded ? _state | Guarded : _state;
+        nint state = staysGuarded ? _copy | Guarded : _copy;
         if (state != word)
         {
             Atomic.Exchange(ref word, state);

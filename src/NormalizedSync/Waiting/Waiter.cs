@@ -28,7 +28,7 @@ internal abstract class Waiter(nint threadId)
     /// <summary>When the wait began, for the diagnostics. Written plainly only before the waiter joins; the guard publishes it.</summary>
     public long Since;
 
-    /// <summary>When a release first woke this waiter, or <see cref="Untimed"/>. From then on it is being passed over.</summary>
+    /// <summary>When this waiter was first woken or overtaken, or <see cref="Untimed"/>. From then on it is being passed over.</summary>
     public long FirstWoken;
 
     private int _status;

@@ -11,6 +11,9 @@ internal enum Answer
 /// <summary>Which operating system and runtime this is, and whether the system's own calls may be used.</summary>
 internal static unsafe class Native
 {
+    [ThreadStatic]
+    private static bool t_isProbing;
+
 #if NET
     public static bool IsWindows => OperatingSystem.IsWindows();
 
@@ -40,18 +43,25 @@ internal static unsafe class Native
     /// <summary>Runs a trial call once, which is told whether this is Windows. False if native calls are switched off or the trial fails.</summary>
     public static bool Probe(delegate*<bool, bool> trial, ref Answer answer)
     {
+        // A trial that throws runs first-chance handlers, which may wait and so ask again.
+        if (answer != Answer.Unknown || t_isProbing)
+        {
+            return answer == Answer.Yes;
+        }
+
         try
         {
-            return answer == Answer.Unknown ? Remember(!Settings.Current.Portable && Interrupts.Defer(IsWindows, trial), ref answer) : answer == Answer.Yes;
+            t_isProbing = true;
+            return Remember(!Settings.Current.Portable && Interrupts.Defer(IsWindows, trial), ref answer);
         }
-        catch (OutOfMemoryException)
+        catch (Exception e)
         {
-            // That says nothing about the system, so the next use asks again.
-            return false;
+            // These two say nothing about the system, so the next use asks again.
+            return e is not (OutOfMemoryException or ThreadAbortException) && Remember(false, ref answer);
         }
-        catch (Exception)
+        finally
         {
-            return Remember(false, ref answer);
+            t_isProbing = false;
         }
     }
 

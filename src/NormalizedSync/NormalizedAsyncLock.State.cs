@@ -1,0 +1,111 @@
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+using NormalizedSync.Diagnostics;
+using NormalizedSync.Platform;
+using NormalizedSync.Waiting;
+
+namespace NormalizedSync;
+
+// The async lock's algorithm. Above the queue's Guarded bit, its state word counts entries and releases alike, so it is held
+// while that count is odd. A scope carries the word of its own hold, its generation, and a release from any other does nothing.
+[DebuggerDisplay("{DebuggerDisplay,nq}")]
+public sealed partial class NormalizedAsyncLock : ITracedWaitable
+{
+    private const nint Step = 2;
+
+    private nint _state;
+    private WaitQueue? _queue;
+
+    // Written by or for each new holder. The generation is the word extended to 64 bits: in a 32-bit process that wraps round.
+    private long _generation;
+    private SourceLine _takenAt;
+
+    WaitKind IWaitable.Kind => WaitKind.AsyncLock;
+
+    nint IWaitable.Owner => 0;
+
+    int IWaitable.Entries => 0;
+
+    ref nint IWaitable.State => ref _state;
+
+    WaitQueue IWaitable.Queue => Queue;
+
+    SourceLine? ITracedWaitable.TakenAt => IsHeld ? _takenAt : null;
+
+    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
+
+    private string DebuggerDisplay => DebuggerText.Of(this, IsHeld ? $"taken {Wording.Place(_takenAt)}" : "free", tasks: _queue?.Tasks ?? 0);
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private Entry AcquireAsync(long timeout, SourceLine site, CancellationToken token)
+    {
+        nint state = Atomic.Read(ref _state);
+        return (state & (Step | WaitQueue.Guarded)) == 0 && !token.IsCancellationRequested && Atomic.CompareExchange(ref _state, state + Step, state) == state
+            ? new Entry(this, null, BeginHold(state + Step, site))
+            : AcquireAsyncSlowly(timeout, site, token);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private Entry AcquireAsyncSlowly(long timeout, SourceLine site, CancellationToken token) =>
+        timeout != 0 || token.IsCancellationRequested
+            ? EntryWaiter.Wait(this, timeout, site, token)
+            : TryHold(0, site, default) is { } generation ? new Entry(this, null, generation) : default;
+
+    private Scope Acquire(long timeout, SourceLine site, CancellationToken token)
+    {
+        token.ThrowIfCancellationRequested();
+        return TryHold(timeout, site, token) is { } generation ? new Scope(this, generation) : default;
+    }
+
+    private long? TryHold(long timeout, SourceLine site, CancellationToken token)
+    {
+        bool taken = false;
+        WaitQueue.TryTake(this, WaitMode.Ordered, 0, ref taken);
+        if (!taken && timeout != 0)
+        {
+            SpinPolicy.Default.BeginWait(Queue, WaitMode.Ordered, timeout, token).Take(ref taken);
+        }
+
+        return taken ? BeginHold(Atomic.Read(ref _state), site) : null;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private long BeginHold(nint state, SourceLine site)
+    {
+        // Most locks are taken in the same place again and again, and a comparison costs less than storing two references.
+        if (site.Line != _takenAt.Line || (object)site.Member != _takenAt.Member || (object)site.File != _takenAt.File)
+        {
+            _takenAt = site;
+        }
+
+        long generation = _generation + ((state & ~WaitQueue.Guarded) - unchecked((nint)_generation));
+        Atomic.Write(ref _generation, generation);
+        return generation;
+    }
+
+    // Of two releases of one generation at once, both may pass the first test, but only one finds its word.
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private void Release(long generation)
+    {
+        nint held = unchecked((nint)generation);
+        if (Atomic.Read(ref _generation) == generation && (Atomic.Read(ref _state) != held || Atomic.CompareExchange(ref _state, held + Step, held) != held))
+        {
+            WaitQueue.Update(this, unchecked((int)generation));
+        }
+    }
+
+    bool IWaitable.TryTake(ref nint state, WaitMode mode, nint thread)
+    {
+        bool isFree = (state & Step) == 0;
+        state += isFree ? Step : 0;
+        return isFree;
+    }
+
+    void IWaitable.Update(ref nint state, int argument)
+    {
+        Invariant.Check((argument & Step) != 0);
+        state += unchecked((int)state) == argument ? Step : 0;
+    }
+
+    void IWaitable.GiveBack(WaitMode mode) => WaitQueue.Update(this, unchecked((int)(Atomic.Read(ref _state) & ~WaitQueue.Guarded)));
+}

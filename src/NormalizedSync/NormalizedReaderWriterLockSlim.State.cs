@@ -1,0 +1,374 @@
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+using NormalizedSync.Diagnostics;
+using NormalizedSync.Platform;
+using NormalizedSync.Waiting;
+
+namespace NormalizedSync;
+
+// The reader-writer lock's algorithm. Above the queue's Guarded bit, its state word has:
+//
+//   Writer    the owner may write. Nothing else is set
+//   Upgrader  the owner holds the upgradeable mode and does not write
+//   Biased    readers may count themselves in _slots instead of here, so no writer may enter
+//   Reader    the unit of a count: the threads that read, without those in _slots and without the owner
+//
+// A reader adds itself to a slot and then reads the word. A writer sets Guarded, which readers take as no bias, and then moves
+// the slots' counts into the word. With a fence inside each pair, the writer counts the reader or the reader backs out.
+//
+// A thread knows its own reads from its ReadHolds. Only the first reader of a free lock skips that, and signs _firstReader.
+[DebuggerDisplay("{DebuggerDisplay,nq}")]
+public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
+{
+    private const int Writer = 2;
+    private const int Upgrader = 4;
+    private const int Biased = 8;
+    private const int Reader = 16;
+
+    // The arguments of Update that are no sums of the above.
+    private const int SetBias = 1;
+    private const int RevokeBias = -1;
+
+    // Where a thread's read is counted, if not in a slot.
+    private const int InWord = -1;
+    private const int AsOwner = -2;
+
+    private static long s_lastId;
+
+    private readonly long _id = Atomic.Add(ref s_lastId, 1);
+    private nint _state;
+    private WaitQueue? _queue;
+    private ReaderSlots? _slots;
+
+    // Each of these two holds a thread's id only while that thread holds the lock, and only that thread writes it.
+    private nint _firstReader;
+    private nint _owner;
+
+    // Only the owner changes these. The last counts all writes so far, for the wait policy.
+    private int _writes;
+    private int _upgrades;
+    private bool _ownerReads;
+    private int _entries;
+
+    // The reads since the last write that found another reader. A hint: readers update it without order.
+    private byte _concurrentReads;
+
+    WaitKind IWaitable.Kind => WaitKind.ReaderWriterLock;
+
+    nint IWaitable.Owner => Atomic.Read(ref _owner);
+
+    int IWaitable.Entries => _entries;
+
+    ref nint IWaitable.State => ref _state;
+
+    WaitQueue IWaitable.Queue => Queue;
+
+    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
+
+    private string DebuggerDisplay => DebuggerText.Of(
+        this, Wording.Count(CurrentReadCount, "reader") + (_owner == 0 ? "" : $", {DebuggerText.Holder(_owner)} to {(_writes != 0 ? "write" : "upgrade")}"), _disposed);
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private bool TryRead(long timeout, CancellationToken token = default)
+    {
+        nint me = CurrentThread.IdOrNone;
+        return (!Runtime.AbortsThreads && me != CurrentThread.None && !token.IsCancellationRequested && TryReadFirst(me)) || TryReadBesideOthers(timeout, token);
+    }
+
+    // The word is read first: a compare-exchange that failed would take its cache line from all other readers.
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private bool TryReadFirst(nint me)
+    {
+        if (Atomic.Read(ref _state) != 0 || _disposed || Atomic.CompareExchange(ref _state, Reader, 0) != 0)
+        {
+            return false;
+        }
+
+        _firstReader = me;
+        return true;
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private bool TryReadBesideOthers(long timeout, CancellationToken token)
+    {
+        ThreadRecord thread = BeginEntry(token);
+        thread.Reads.MakeRoom();
+        if (_owner == thread.Id || _firstReader == thread.Id || thread.Reads.Find(_id) >= 0)
+        {
+            Reread(thread);
+            return true;
+        }
+
+        bool taken = false;
+        int countedIn = InWord;
+        try
+        {
+            try { }
+            finally
+            {
+                countedIn = TryEnterSlot(ref thread.Reads);
+                taken = countedIn != InWord;
+            }
+
+            if (!taken)
+            {
+                BiasIfReadsOverlap();
+                Take(WaitMode.Shared, timeout, ref taken, token);
+            }
+        }
+        finally
+        {
+            if (taken)
+            {
+                thread.Reads.Add(_id, countedIn);
+            }
+        }
+
+        return taken;
+    }
+
+    private int TryEnterSlot(ref ReadHolds reads)
+    {
+        if ((Atomic.Read(ref _state) & (Biased | WaitQueue.Guarded)) == Biased)
+        {
+            int slot = _slots!.Enter(ref reads.PreferredSlot);
+            if ((Atomic.Read(ref _state) & (Biased | WaitQueue.Guarded)) == Biased)
+            {
+                return slot;
+            }
+
+            Uncount(slot, ref reads);
+        }
+
+        return InWord;
+    }
+
+    /// <summary>Revoking a bias costs a cache miss for each slot, so it takes as many overlapping reads, which cost one each, to set it.</summary>
+    private void BiasIfReadsOverlap()
+    {
+        const int CostOfSettingAndRevoking = 8;
+        nint state = Atomic.Read(ref _state);
+        if (state >= Reader && (state & (Biased | WaitQueue.Guarded)) == 0 && ++_concurrentReads >= ReaderSlots.Count + CostOfSettingAndRevoking)
+        {
+            _concurrentReads = 0;
+            _ = _slots ?? Atomic.Publish(ref _slots, new ReaderSlots());
+            Queue.UpdateUnderGuard(SetBias);
+        }
+    }
+
+    /// <summary>A read by a thread that holds some mode already. It never waits.</summary>
+    private void Reread(ThreadRecord thread)
+    {
+        int depth = ReadDepth(thread);
+        CheckRecursion(isRecursive: depth != 0 || _writes != 0, depth);
+        try { }
+        finally
+        {
+            if (_firstReader == thread.Id)
+            {
+                _firstReader = 0;
+                thread.Reads.Add(_id, InWord);
+            }
+
+            if (depth == 0)
+            {
+                _ownerReads = true;
+                thread.Reads.Add(_id, AsOwner);
+            }
+            else
+            {
+                thread.Reads.At(thread.Reads.Find(_id)).Depth++;
+            }
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private void ExitRead()
+    {
+        if (!Runtime.AbortsThreads && _firstReader == CurrentThread.IdOrNone)
+        {
+            _firstReader = 0;
+            Add(-Reader);
+        }
+        else
+        {
+            ExitReadFromHolds();
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private void ExitReadFromHolds()
+    {
+        ref ReadHolds reads = ref ThreadRecord.Current.Reads;
+        int index = reads.Find(_id);
+        if (index < 0)
+        {
+            ThrowNotHeld("read");
+        }
+
+        try { }
+        finally
+        {
+            ref ReadHolds.Hold hold = ref reads.At(index);
+            if (--hold.Depth == 0)
+            {
+                int countedIn = hold.CountedIn;
+                reads.RemoveAt(index);
+                Uncount(countedIn, ref reads);
+            }
+        }
+    }
+
+    private void Uncount(int countedIn, ref ReadHolds reads)
+    {
+        if (countedIn == AsOwner)
+        {
+            _ownerReads = false;
+        }
+        else if (countedIn == InWord || !_slots!.TryExit(countedIn, ref reads.PreferredSlot))
+        {
+            // A writer that is emptying the slots holds the guard, so this comes after the count has arrived in the word.
+            Add(-Reader);
+        }
+    }
+
+    /// <summary>Enters the write mode, with <see cref="WaitMode.Exclusive"/>, or the upgradeable one.</summary>
+    private bool TryOwn(WaitMode mode, long timeout, CancellationToken token = default)
+    {
+        ThreadRecord thread = BeginEntry(token);
+        ref int depth = ref mode == WaitMode.Exclusive ? ref _writes : ref _upgrades;
+        bool taken = false;
+        if (_owner == thread.Id)
+        {
+            bool upgrades = mode == WaitMode.Exclusive && _writes == 0;
+            CheckRecursion(isRecursive: !upgrades || _ownerReads, depth);
+            mode = upgrades ? WaitMode.Upgrade : mode;
+            taken = !upgrades;
+        }
+        else if (ReadDepth(thread) != 0)
+        {
+            throw new LockRecursionException("A thread that only reads cannot enter another mode: two such threads would deadlock. Enter the upgradeable mode first.");
+        }
+
+        try
+        {
+            if (!taken && (mode != WaitMode.Exclusive || !Atomic.ReplaceZero(ref _state, Writer, ref taken)))
+            {
+                Take(mode, timeout, ref taken, token);
+            }
+        }
+        finally
+        {
+            if (taken)
+            {
+                _owner = thread.Id;
+                depth++;
+                if (mode != WaitMode.Upgradeable)
+                {
+                    _concurrentReads = 0;
+                    CurrentThread.CountEntry(ref _entries);
+                }
+            }
+        }
+
+        return taken;
+    }
+
+    /// <summary>Exits one level of the write or the upgradeable mode. The word then shows the strongest mode that the thread still holds.</summary>
+    private void ExitOwned(ref int depth, string mode)
+    {
+        if (OwnDepth(depth) == 0)
+        {
+            ThrowNotHeld(mode);
+        }
+
+        try { }
+        finally
+        {
+            int before = _writes != 0 ? Writer : Upgrader;
+            depth--;
+            int after = _writes != 0 ? Writer : _upgrades != 0 ? Upgrader : _ownerReads ? Reader : 0;
+            if (after == Reader)
+            {
+                ref ReadHolds reads = ref ThreadRecord.Current.Reads;
+                reads.At(reads.Find(_id)).CountedIn = InWord;
+                _ownerReads = false;
+            }
+
+            if (after is Reader or 0)
+            {
+                _owner = 0;
+            }
+
+            Add(after - before);
+        }
+    }
+
+    private void Take(WaitMode mode, long timeout, ref bool taken, CancellationToken token)
+    {
+        if (mode is WaitMode.Exclusive or WaitMode.Upgrade && (Atomic.Read(ref _state) & Biased) != 0)
+        {
+            Queue.UpdateUnderGuard(RevokeBias);
+        }
+
+        WaitQueue.TryTake(this, mode, 0, ref taken);
+        if (!taken && timeout != 0)
+        {
+            _policy.BeginWait(Queue, mode, timeout, token).Take(ref taken);
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private void Add(int change)
+    {
+        nint before = Atomic.Read(ref _state) & ~WaitQueue.Guarded;
+        if (Atomic.CompareExchange(ref _state, before + change, before) != before)
+        {
+            WaitQueue.Update(this, change);
+        }
+    }
+
+    private int ReadDepth(ThreadRecord thread) => _firstReader == thread.Id ? 1 : thread.Reads.Find(_id) is >= 0 and int index ? thread.Reads.At(index).Depth : 0;
+
+    private int OwnDepth(int depth) => _owner == ThreadRecord.CurrentId ? depth : 0;
+
+    bool IWaitable.TryTake(ref nint state, WaitMode mode, nint thread)
+    {
+        bool fits = mode switch
+        {
+            WaitMode.Shared => (state & Writer) == 0,
+            WaitMode.Upgradeable => (state & (Writer | Upgrader)) == 0,
+            WaitMode.Upgrade => state == Upgrader,
+            _ => state == 0,
+        };
+        state += fits ? ChangeFor(mode) : 0;
+        return fits;
+    }
+
+    void IWaitable.Update(ref nint state, int argument)
+    {
+        if (argument == RevokeBias)
+        {
+            ((IBiasedWaitable)this).Revoke(ref state);
+        }
+        else
+        {
+            // A writer in line has revoked the bias as it joined, and would not do so again.
+            state = argument != SetBias ? state + argument : (state & Writer) == 0 && _queue!.IsEmpty ? state | Biased : state;
+        }
+
+        Invariant.Check(state >= 0 && ((state & Writer) == 0 || state == Writer));
+    }
+
+    void IBiasedWaitable.Revoke(ref nint state) => state += (state & Biased) == 0 ? 0 : (_slots!.TakeAll() * Reader) - Biased;
+
+    void IWaitable.GiveBack(WaitMode mode) => Add(-ChangeFor(mode));
+
+    private static int ChangeFor(WaitMode mode) => mode switch
+    {
+        WaitMode.Shared => Reader,
+        WaitMode.Upgradeable => Upgrader,
+        WaitMode.Upgrade => Writer - Upgrader,
+        _ => Writer,
+    };
+}

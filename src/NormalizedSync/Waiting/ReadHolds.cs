@@ -1,0 +1,106 @@
+namespace NormalizedSync.Waiting;
+
+/// <summary>
+/// The reader-writer locks that one thread holds for reading: a hash table by the lock's id, so it keeps no lock alive and
+/// costs the same with a thousand holds as with one. Only that thread uses it.
+/// </summary>
+internal struct ReadHolds
+{
+    /// <summary>The thread's place among a lock's <see cref="ReaderSlots"/>. It moves on when it meets another thread there.</summary>
+    public int PreferredSlot;
+
+    // Linear probing, at most half full. The id 0 marks a free entry.
+    private Hold[]? _table;
+    private int _count;
+
+    /// <summary>The index of the lock's hold, or -1.</summary>
+    public readonly int Find(long lockId)
+    {
+        if (_count != 0)
+        {
+            Hold[] table = _table!;
+            for (int index = Home(lockId, table); table[index].LockId != 0; index = (index + 1) & (table.Length - 1))
+            {
+                if (table[index].LockId == lockId)
+                {
+                    return index;
+                }
+            }
+        }
+
+        return -1;
+    }
+
+    public readonly ref Hold At(int index) => ref _table![index];
+
+    /// <summary>Allocates if it must, so that the next <see cref="Add"/> cannot fail once the lock is taken.</summary>
+    public void MakeRoom()
+    {
+        if (_table is null || 2 * (_count + 1) > _table.Length)
+        {
+            Grow();
+        }
+    }
+
+    public void Add(long lockId, int countedIn)
+    {
+        Insert(new Hold { LockId = lockId, Depth = 1, CountedIn = countedIn }, _table!);
+        _count++;
+    }
+
+    public void RemoveAt(int gap)
+    {
+        // Later entries of the same run move up, unless that would put one before its home.
+        Hold[] table = _table!;
+        int mask = table.Length - 1;
+        for (int index = (gap + 1) & mask; table[index].LockId != 0; index = (index + 1) & mask)
+        {
+            if (((index - Home(table[index].LockId, table)) & mask) >= ((index - gap) & mask))
+            {
+                table[gap] = table[index];
+                gap = index;
+            }
+        }
+
+        table[gap].LockId = 0;
+        _count--;
+    }
+
+    // Fibonacci hashing: the ids of locks made one after another would otherwise form one long run.
+    private static int Home(long lockId, Hold[] table) => (int)(((uint)lockId * 0x9E3779B9 * (ulong)table.Length) >> 32);
+
+    private static void Insert(Hold hold, Hold[] table)
+    {
+        int index = Home(hold.LockId, table);
+        while (table[index].LockId != 0)
+        {
+            index = (index + 1) & (table.Length - 1);
+        }
+
+        table[index] = hold;
+    }
+
+    private void Grow()
+    {
+        const int SmallestTable = 16;
+        var table = new Hold[2 * _table?.Length ?? SmallestTable];
+        for (int index = 0; index < _table?.Length; index++)
+        {
+            if (_table[index].LockId != 0)
+            {
+                Insert(_table[index], table);
+            }
+        }
+
+        _table = table;
+    }
+
+    public struct Hold
+    {
+        public long LockId;
+        public int Depth;
+
+        /// <summary>The index of a reader slot, or a negative value that the lock gives a meaning.</summary>
+        public int CountedIn;
+    }
+}
