@@ -40,6 +40,7 @@ internal sealed class InterruptHandlerTests
     [TestCaseSource(nameof(KindsAndObstacles))]
     public void One_release_reaches_the_thread_behind_one_whose_handler_is_blocked(GateKind<Gate> kind, Obstacle obstacle)
     {
+        Applies.Only(!kind.IsUpgrade, "a thread that waits to upgrade holds the mode that the others need");
         var (block, unblock) = obstacle.Close();
         var gate = kind.Close();
         var victim = new Victim(gate.Pass, handler: block);
