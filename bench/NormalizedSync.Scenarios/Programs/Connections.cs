@@ -1,5 +1,3 @@
-using System.Text;
-
 namespace NormalizedSync.Scenarios.Programs;
 
 /// <summary>A semaphore admits as many threads as there are connections, and a lock guards the idle ones.</summary>
@@ -59,19 +57,5 @@ internal sealed class Connections : SmallProgram, IDisposable
         }
 
         _available.Release();
-    }
-
-    private sealed class Connection
-    {
-        private readonly List<byte[]> _frames = [];
-
-        public long BytesSent { get; private set; }
-
-        public void Send(string query)
-        {
-            _frames.Clear();
-            _frames.AddRange(query.Split(' ').Select(Encoding.UTF8.GetBytes));
-            BytesSent += _frames.Sum(frame => frame.Length + 1) - 1;
-        }
     }
 }

@@ -16,12 +16,11 @@ internal sealed class Leaderboard : SmallProgram
         while (worker.Next())
         {
             int player = random.Next(Players);
-            int points = Text.Sentence(random, words: 100).Split(' ').Distinct().Sum(word => word.Length);
+            int points = Text.LengthOfDistinctWords(Text.Sentence(random, words: 100));
             lock (_gate)
             {
                 _scores[player] += points;
-                _ranking = [.. _scores];
-                _ranking.Sort((first, second) => second.Value.CompareTo(first.Value));
+                _ranking = Ranking.Of(_scores);
             }
 
             awarded += points;

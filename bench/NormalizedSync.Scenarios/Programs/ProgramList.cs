@@ -4,6 +4,11 @@ namespace NormalizedSync.Scenarios.Programs;
 /// This folder is compiled twice. Here <c>LockObject</c> is <c>object</c>. In the routed project it is <c>NormalizedLock</c>,
 /// <c>SemaphoreSlim</c> is ours, and <c>lock</c> and <c>Monitor</c> are routed.
 /// </summary>
+/// <remarks>
+/// A lambda, comparer or element type that an operation hands to the runtime's libraries belongs in ProgramParts/, which is
+/// compiled once. The JIT specializes a sort or a query for the one callee that its profile saw most, and the other build's
+/// copy would take the slow path for the rest of the process.
+/// </remarks>
 internal static class ProgramList
 {
     // A program that is held out is not looked at while the library is tuned: it shows whether the tuning carries over.

@@ -6,10 +6,7 @@ internal sealed class Scheduler : SmallProgram
     private const int Chains = 4;
 
     private readonly LockObject _gate = new();
-    private readonly SortedSet<Job> _ready = new(
-        Enumerable.Range(0, Chains).Select(chain => new Job(chain, Priority: 0, Step: 0)),
-        Comparer<Job>.Create((first, second) => (first.Priority, first.Chain).CompareTo((second.Priority, second.Chain))));
-
+    private readonly SortedSet<Job> _ready = new(Enumerable.Range(0, Chains).Select(chain => new Job(chain, Priority: 0, Step: 0)), Job.ByUrgency);
     private bool _isShutDown;
 
     public override long Run(Worker worker)
@@ -65,6 +62,4 @@ internal sealed class Scheduler : SmallProgram
             Monitor.Pulse(_gate);
         }
     }
-
-    private sealed record Job(int Chain, int Priority, long Step);
 }

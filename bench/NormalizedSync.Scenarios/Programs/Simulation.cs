@@ -15,7 +15,7 @@ internal sealed class Simulation(int threads) : SmallProgram, IDisposable
         long placed = 0;
         for (; worker.Next(); placed += Particles)
         {
-            List<int> cells = [.. Enumerable.Range(0, Particles).Select(_ => (int)(64 * Math.Sqrt(random.NextDouble())))];
+            List<int> cells = Cells.Scatter(random, Particles);
             foreach (int cell in cells)
             {
                 lock (_gate)

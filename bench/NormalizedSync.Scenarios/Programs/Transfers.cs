@@ -33,8 +33,6 @@ internal sealed class Transfers : SmallProgram
         Expect(0, (long)(100 * _accounts.Sum(account => account.Balance)), "Cents in all accounts");
     }
 
-    private sealed record Payment(decimal Amount, string Reference);
-
     private sealed class Account
     {
         private readonly Queue<Payment> _recent = new();

@@ -14,7 +14,7 @@ internal sealed class WordCount : SmallProgram
         long words = 0;
         for (; worker.Next(); words += WordsPerPage)
         {
-            Dictionary<string, int> page = Text.Sentence(random, WordsPerPage).Split(' ').GroupBy(word => word).ToDictionary(same => same.Key, same => same.Count());
+            Dictionary<string, int> page = Text.CountWords(Text.Sentence(random, WordsPerPage));
             lock (_gate)
             {
                 foreach (KeyValuePair<string, int> entry in page)

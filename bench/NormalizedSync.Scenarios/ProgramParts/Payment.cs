@@ -1,0 +1,3 @@
+namespace NormalizedSync.Scenarios.Programs;
+
+public sealed record Payment(decimal Amount, string Reference);
