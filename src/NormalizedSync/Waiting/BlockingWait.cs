@@ -158,7 +158,7 @@ internal partial struct BlockingWait
         _queue.Claim(_waiter!, WaiterStatus.Awake, reserve: true, _now, ref taken);
         if (!taken)
         {
-            Spin(time, reserve: true, endIfPassedOver: false, ref taken);
+            Spin(time, _waiter!.HasReserved, endIfPassedOver: false, ref taken);
         }
 
         return taken;
@@ -190,7 +190,9 @@ internal partial struct BlockingWait
 
     private SpinEnd SpinWithin(ref WaitPolicy.SpinLimit limit, bool endIfPassedOver, ref bool taken)
     {
-        SpinEnd end = Spin(limit.Of(_budget, _doublings), reserve: false, endIfPassedOver, ref taken);
+        // However the spins of frequent threads have failed, one that seldom comes spins long enough to see itself passed over.
+        long least = endIfPassedOver && !_queue.Policy.KeepsPace(_thread.Pace) ? Math.Min(_budget, 2 * WaitPolicy.ShortSpin) : 0;
+        SpinEnd end = Spin(Math.Max(least, limit.Of(_budget, _doublings)), reserve: false, endIfPassedOver, ref taken);
         if (end == SpinEnd.TakenOrSpent)
         {
             limit.Record(taken, _now - _start, _budget, _doublings);

@@ -65,14 +65,25 @@ internal struct WaitPolicy
     private long _length;
     private long _rest;
     private long _lead;
+    private long _lastVisit;
+
+    public readonly bool KeepsPace(in ThreadPace thread) => thread.TimePerEntry * _rateToBeat <= MostEntriesPerOwn;
 
     public readonly bool IsFrequent(in ThreadPace thread) => thread.MostlyWaits && KeepsPace(thread);
 
     /// <summary>Whether a thread that has found the primitive taken should join the line without spinning.</summary>
-    /// <remarks>One whose turn has just been taken does, however little it has waited. Else the others would get one entry per turn.</remarks>
-    public bool ShouldStandAside(in ThreadPace thread, WaitQueue queue, long now) => now < _trialEnd
-        ? KeepsPace(thread) && (thread.MostlyWaits || queue.IsReserved || now - queue.LastRelease < Window / WaitShareDivisor)
-        : thread.MostlyWaits && now - _windowStart >= Window && TryBeginTrial(thread, queue.Target.Entries, now);
+    public bool ShouldStandAside(in ThreadPace thread, WaitQueue queue, long now)
+    {
+        if (now >= _trialEnd)
+        {
+            return thread.MostlyWaits && now - _windowStart >= Window && TryBeginTrial(thread, queue.Target.Entries, now);
+        }
+
+        // Nobody makes way for a visitor, which leaves at once. A thread whose turn has just been taken does so however little
+        // it has waited, or the others would get one entry for each turn.
+        _lastVisit = KeepsPace(thread) ? _lastVisit : now;
+        return now - _lastVisit >= Tuning.SpinTime && (thread.MostlyWaits || queue.IsReserved || now - queue.LastRelease < Window / WaitShareDivisor);
+    }
 
     /// <summary>How long the first in line naps, or 0 outside a trial. An eighth of the trial so far bounds the loss when a burst of entries ends.</summary>
     public readonly long NapTime(long now) => now < _trialEnd ? Math.Min(((now - _trialStart) / Tuning.SleepDivisor) + 1, ReserveAfter / 3) : 0;
@@ -100,8 +111,6 @@ internal struct WaitPolicy
     }
 
     private static long Double(long period) => Math.Min(Math.Max(2 * period, ShortestPeriod), LongestPeriod);
-
-    private readonly bool KeepsPace(in ThreadPace thread) => thread.TimePerEntry * _rateToBeat <= MostEntriesPerOwn;
 
     private bool TryBeginTrial(in ThreadPace thread, int entries, long now)
     {

@@ -139,7 +139,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
     /// <summary>A thread's attempt from the line, which it joins with the first call. If it fails, the thread says what it will do next.</summary>
     /// <param name="waiter">The thread's waiter. While it awaits a pulse, nothing happens.</param>
     /// <param name="next"><see cref="WaiterStatus.Parked"/>, or <see cref="WaiterStatus.Awake"/> if it will call again without a wake-up.</param>
-    /// <param name="reserve">Whether nobody may barge until its next call. One that reserves as it joins may go to the front.</param>
+    /// <param name="reserve">Whether nobody may barge until its next call. As it joins, that may be refused.</param>
     /// <param name="now">The time of the call.</param>
     /// <param name="taken">Set if it has what it waits for, and is out of line.</param>
     public void Claim(ThreadWaiter waiter, WaiterStatus next, bool reserve, long now, ref bool taken)
@@ -150,7 +150,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
             Enter();
             if (waiter.Status == WaiterStatus.Idle)
             {
-                JoinLine(waiter, reserve, now);
+                JoinLine(waiter, ref reserve, now);
             }
 
             if (waiter.Line == this && TryTakeInTurn(waiter, waiter.Mode, waiter.ThreadId))
@@ -342,18 +342,18 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
         return since;
     }
 
-    private void JoinLine(ThreadWaiter waiter, bool reserve, long now)
+    /// <summary>A newcomer reserves only from the front. Behind sleepers it would keep the primitive idle until each of them had woken.</summary>
+    private void JoinLine(ThreadWaiter waiter, ref bool reserve, long now)
     {
-        bool goesFirst = waiter.Mode == WaitMode.Upgrade;
-        if (reserve && _reservations == 0 && _line.First is { } first)
+        if (reserve && _line.First is { } first)
         {
-            // That passes over the first in line as barging does, and for no longer.
+            // It passes over the first in line as barging does, and for no longer.
             first.FirstWoken = first.FirstWoken == Waiter.Untimed ? now : first.FirstWoken;
-            goesFirst |= now - first.FirstWoken < WaitPolicy.ReserveAfter;
+            reserve = _reservations == 0 && now - first.FirstWoken < WaitPolicy.ReserveAfter;
         }
 
         Append(waiter);
-        if (goesFirst)
+        if (reserve || waiter.Mode == WaitMode.Upgrade)
         {
             _line.MoveLastToFront();
         }
