@@ -7,7 +7,11 @@
 
 queue=Waiting/WaitQueue.cs
 blocking=Waiting/BlockingWait.cs
-lock=LockTests.managed_1cpu
+pulse=Waiting/BlockingWait.Pulse.cs
+readerwriter=NormalizedReaderWriterLockSlim.State.cs
+lock='\.LockTests.managed_1cpu'
+modes=ReaderWriterTests.managed_1cpu
+async=AsyncLockTests.native_2cpu
 condition=ConditionTests.managed_1cpu
 semaphore=SemaphoreTests.managed_1cpu
 event=EventTests.managed_1cpu
@@ -18,13 +22,13 @@ plant 'Word: a waiter sets Guarded with a read and a write' $queue "$lock.*Two_t
     'Atomic.CompareExchange(ref word, seen | Guarded, seen) != seen' 'Atomic.Exchange(ref word, seen | Guarded) < 0'
 
 plant 'Word: it is unguarded although the first in line is parked' $queue "$lock.*Two_threads" \
-    'return !isAnyAwake && waiter.Status == WaiterStatus.Parked;' 'return false;' Deadlock
+    'return needsWakeUp;' 'return false;' Deadlock
 
-plant 'Word: an entry takes it with a read and a write' $queue 'LockTests.native_2cpu.*A_spinner_and' \
+plant 'Word: an entry takes it with a read and a write' $queue '\.LockTests.native_2cpu.*A_spinner_and' \
     'Atomic.CompareExchange(ref word, after, before) == before;' 'Atomic.Exchange(ref word, after) >= 0;'
 
-plant 'Word: a release of the semaphore ignores Guarded' NormalizedSemaphoreSlim.State.cs "$semaphore.*Two_releases" \
-    '((state & WaitQueue.Guarded) | _disposed) == 0 && before' '_disposed == 0 && before' Deadlock
+plant 'Word: a release of the semaphore ignores Guarded' NormalizedSemaphoreSlim.State.cs "$semaphore.*(Two_releases|Two_threads)" \
+    'return ((state & WaitQueue.Guarded) | _disposed) == 0' 'return _disposed == 0' Deadlock
 
 plant 'Word: Set ignores Guarded' NormalizedManualResetEventSlim.cs "$event.*Set_releases_parked" \
     'Atomic.Read(ref _state) & ~WaitQueue.Guarded;' 'Atomic.Read(ref _state);' Deadlock
@@ -38,16 +42,31 @@ plant 'Line: a batch stops at the first thread that it wakes' $queue "$semaphore
 plant 'Line: a thread is only woken by Set, and so misses it after a Reset' $queue "$event.*Set_releases_parked" \
     'waiter is AsyncWaiter || spare == before' 'waiter is AsyncWaiter' Deadlock
 
+plant 'Line: a second release relies on the thread that the first has woken' NormalizedSemaphoreSlim.State.cs "$semaphore.*Further_releases" \
+    '&& (before == 0 || !HasWaiters)' '' Deadlock
+
+plant 'Line: a batch relies on a thread that was woken before' NormalizedSemaphoreSlim.State.cs "$semaphore.*Further_releases" \
+    'private bool HasWaiters => _queue is { IsEmpty: false };' 'private bool HasWaiters => _queue is { IsEmpty: false } && CountOf(_state) != 0;' Deadlock
+
 # Reservations, and waiters that are away.
 
 plant 'Reservation: a newcomer barges past it' $queue "$lock.*Nobody_gets_in_before" \
-    '_reservations == 0 ? self : _line.First' '_reservations == 0 || self is null ? self : _line.First' 'is honoured'
+    'mayBarge ? self' 'mayBarge || self is null ? self' 'is honoured'
 
 plant 'Reservation: it leaves the word unguarded' $queue "$lock.*Nobody_gets_in_before" \
-    'Serve(ref wakes) || _reservations != 0' 'Serve(ref wakes)' 'is honoured'
+    ' || _reservations != 0' '' 'is honoured'
 
 plant 'Reservation: a task makes none' $queue "$semaphore.*nobody_barges_past_a_task" \
     'Reserve(waiter, true);' '' '_reservations >= _tasks'
+
+plant 'Reservation: spinners overtake the first in line for ever' $queue 'EarlyReservationTests.native.*Spinners_go' \
+    ' && now - first.FirstWoken < WaitPolicy.ReserveAfter' '' 'ends at the bound'
+
+plant 'Reservation: a spinner sleeps at the front' $blocking 'EarlyReservationTests.native.*Spinners_go' \
+    '_queue.Leave(_waiter!, WaiterStatus.Idle);' '' 'to the back'
+
+plant 'Away: a waiter for an event is passed over, and so misses a short Set' $queue "$event.*waits_elsewhere" \
+    ' && Target.Kind != WaitKind.Event' '' Deadlock
 
 plant 'Away: the waiter keeps its reservation' $queue "$lock.*passed_over_as_away" \
     'waiter.Status = WaiterStatus.Away;
@@ -64,7 +83,7 @@ plant 'Away: a second unpark counts as answered' Platform/Parker.cs "$lock.*canc
 
 # Wait and Pulse.
 
-plant 'Pulse: a wait that times out forgets that it was pulsed' $blocking "$condition.*never_spent.*TimedOut" \
+plant 'Pulse: a wait that times out forgets that it was pulsed' $pulse "$condition.*never_spent.*TimedOut" \
     'pulsed = held || !_queue.TryLeaveCondition(_waiter!);' '_queue.TryLeaveCondition(_waiter!); pulsed = held;'
 
 plant 'Pulse: it moves two waiters' NormalizedLock.State.cs "$condition.*One_pulse" \
@@ -73,14 +92,63 @@ plant 'Pulse: it moves two waiters' NormalizedLock.State.cs "$condition.*One_pul
 plant 'Pulse: Wait releases the lock before it joins the condition' $queue "$condition.*is_not_lost" \
     '_condition.Append(waiter);
         waiter.Status = WaiterStatus.AwaitingPulse;
-        Target.Update(ref _state, 0);' \
-    'Target.Update(ref _state, 0); Exit(); Enter(); _condition.Append(waiter); waiter.Status = WaiterStatus.AwaitingPulse;' Deadlock
+        Target.Update(ref _copy, 0);' \
+    'Target.Update(ref _copy, 0); Exit(); Enter(); _condition.Append(waiter); waiter.Status = WaiterStatus.AwaitingPulse;' Deadlock
 
-plant 'Pulse: it is lost when the waiter throws' $blocking "$condition.*whose_callback_throws" \
+plant 'Pulse: it is lost when the waiter throws' $pulse "$condition.*whose_callback_throws" \
     '_queue.Pulse(1);' '' Deadlock
 
-plant 'Pulse: an interrupt that it wins over is lost' $blocking "$condition.*stays_pending" \
+plant 'Pulse: an interrupt that it wins over is lost' $pulse "$condition.*stays_pending" \
     'Scheduler.RestoreInterrupt();' ''
+
+plant 'Pulse: Wait wakes only one from the line' $queue "$condition.*behind_a_woken_thread" \
+    ', WaitPolicy.ExtraWakeUpsInWait' '' Deadlock
+
+plant 'Pulse: Wait does not spin for it' $pulse 'ConditionTests.native_2cpu.*during_the_spin' \
+    '!_queue.IsFirstPassedOverSince(_start - _budget)' 'false' 'a spin wherever'
+
+# The reader-writer lock.
+
+plant 'Bias: a reader does not read the word again after it has counted itself' $readerwriter "$modes.*races_the_revocation" \
+    'Uncount(slot, ref reads);' 'return slot;' 'mutual exclusion'
+
+plant 'Bias: a reader trusts it while a writer is emptying the slots' $readerwriter "$modes.*races_the_revocation" \
+    '(Biased | WaitQueue.Guarded)) == Biased)
+            {
+                return slot;' 'Biased) == Biased) { return slot;' 'mutual exclusion'
+
+plant 'Bias: a writer that joins the line does not revoke it' $queue "$modes.*A_bias_that_is_set" \
+    '(Target as IBiasedWaitable)?.Revoke(ref _copy);' '' Deadlock
+
+plant 'Bias: it is set although a writer is in line' $readerwriter "$modes.*A_bias_that_is_set" \
+    ' && _queue!.IsEmpty' '' Deadlock
+
+plant 'Bias: a reader counts itself with a read and a write' Waiting/ReaderSlots.cs "$modes.*meet_in_one_slot" \
+    'Atomic.CompareExchange(ref count, before + 1, before) == before' 'Atomic.Exchange(ref count, before + 1) >= 0'
+
+plant 'Modes: the first reader gives up its place after its count' $readerwriter 'ReaderWriterTests.native_2cpu.*race_to_be_the_first' \
+    '_firstReader = 0;
+            Add(-Reader);' 'Add(-Reader); Atomic.Write(ref _firstReader, 0);' 'its own holds'
+
+plant 'Modes: an upgrade queues behind a writer' $queue "$modes.*An_upgrade_passes" \
+    'reserve || waiter.Mode == WaitMode.Upgrade)' 'reserve)' Deadlock
+
+plant 'Modes: readers sleep behind a thread that waits for the upgradeable mode' $queue "$modes.*A_reader_passes" \
+    'if (waiter.Mode == WaitMode.Upgradeable)' 'if (false)' Deadlock
+
+# The async lock.
+
+plant 'Async lock: a release does not check its generation in the queue' NormalizedAsyncLock.State.cs "$async.*disposed_twice" \
+    'unchecked((int)state) == argument ?' '(state & Step) != 0 ?' 'only its holder'
+
+plant 'Async lock: a thread in line makes no reservation' $queue "$async.*in_the_order" \
+    'reserve || waiter.Mode == WaitMode.Ordered' 'reserve' 'first in, first out'
+
+plant 'Async lock: a continuation that is registered after the grant never runs' Platform/Continuation.cs "$async.*registered_as_the_lock" \
+    'Atomic.Add(ref _stage, Registered) == Registered + Completed' 'IsCompleted || Atomic.Add(ref _stage, Registered) < 0' 'continuation runs'
+
+plant 'Async lock: a waiter is reused while a callback can reach it' NormalizedAsyncLock.Entry.cs "$async.*A_late_callback.*Canceled" \
+    '_isReusable && ' 'scope.IsEntered && ' 'still waits'
 
 # Tasks and wait handles.
 
@@ -103,7 +171,7 @@ plant 'Handle: it follows a stale state' Waiting/HandleMirror.cs "$event.*The_wa
 plant 'Parker: an unpark that comes first is forgotten' Platform/Parker.cs "$lock.*Two_threads" \
     'Atomic.CompareExchange(ref _word, wait, Running) == Running' 'Atomic.Exchange(ref _word, wait) >= Running' Deadlock
 
-plant 'Parker: a native wait is not woken, and ends only by its timeout' Platform/Parker.cs 'LockTests.native_1cpu.*Two_threads' \
+plant 'Parker: a native wait is not woken, and ends only by its timeout' Platform/Parker.cs '\.LockTests.native_1cpu.*Two_threads' \
     'AddressWait.Wake(ref _word);' '' 'slept on until a timeout'
 
 plant 'Parker: a waiter is woken before its claim is released' Waiting/WakeList.cs "$lock.*(Two_threads|A_newcomer)" \
@@ -115,10 +183,10 @@ plant 'Parker: a waiter is woken before its claim is released' Waiting/WakeList.
 # Only an allocation that fails shows these.
 
 plant 'Memory: a task allocates after it has joined the line' Waiting/AsyncWaiter.cs "$semaphore.*A_task_that_cannot_be_made" \
-    'queue.Join(waiter);' 'queue.Join(waiter); _ = new WeakReference(waiter);'
+    'queue.Join(this);' 'queue.Join(this); _ = new WeakReference(this);'
 
 plant 'Memory: a contended exit allocates' $queue "$lock.*A_first_wait_that_runs_out" \
-    'return target.Queue.Update(argument);' '_ = new WeakReference(target); return target.Queue.Update(argument);' 'allocates nothing'
+    'return target.Queue.UpdateUnderGuard(argument);' '_ = new WeakReference(target); return target.Queue.UpdateUnderGuard(argument);' 'allocates nothing'
 
 plant 'Memory: a waiter is not returned if its token cannot be registered' Waiting/ThreadWaiter.cs "$lock.*A_first_wait_that_runs_out" \
     'rented = waiter;
@@ -128,7 +196,7 @@ plant 'Memory: a waiter is not returned if its token cannot be registered' Waiti
 plant 'Memory: a batch stops at the first task that cannot be completed' Waiting/WakeList.cs "$semaphore.*although_completing" \
     'failure ??= e;' 'throw;'
 
-plant 'Memory: Wait keeps the pulse when it runs out' $blocking "$condition.*A_pulse_for_a_waiter_that_runs_out" \
+plant 'Memory: Wait keeps the pulse when it runs out' $pulse "$condition.*A_pulse_for_a_waiter_that_runs_out" \
     'pulsed && failure is not null' 'pulsed && failure is not (null or OutOfMemoryException)' Deadlock
 
 plant 'Memory: Wait does not restore the recursion when it runs out' NormalizedLock.State.cs "$condition.*as_often_as_before" \
@@ -160,9 +228,9 @@ plant 'Invariant: the line changes without the guard' $queue "$lock.*Two_threads
     'Enter();
             if (waiter.Status == WaiterStatus.Idle)
             {
-                Append(waiter);
+                JoinLine(waiter, ref reserve, now);
             }
-' 'if (waiter.Status == WaiterStatus.Idle) { Append(waiter); } Enter();' 'CheckHeld expected'
+' 'if (waiter.Status == WaiterStatus.Idle) { JoinLine(waiter, ref reserve, now); } Enter();' 'CheckHeld expected'
 
 plant 'Invariant: a status is skipped' $queue "$condition.*One_pulse" \
     '_condition.Remove(waiter);' '_condition.Remove(waiter); waiter.Status = WaiterStatus.Idle;' MayFollow

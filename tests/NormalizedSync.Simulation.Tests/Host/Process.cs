@@ -11,7 +11,14 @@ internal static class Cpu
 {
     public static int Count => World.Current.Machine.Processors;
 
-    public static void Pause(int count) => World.Current.Pause(count);
+    /// <summary>Runs on the pausing thread after each pause of this simulation, so that a scenario can stop a thread in its spin.</summary>
+    public static Action? AfterPause { get; set; }
+
+    public static void Pause(int count)
+    {
+        World.Current.Pause(count);
+        AfterPause?.Invoke();
+    }
 }
 
 internal static class CurrentThread

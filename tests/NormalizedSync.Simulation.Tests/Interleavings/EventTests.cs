@@ -31,6 +31,20 @@ public partial class EventTests(Machine machine) : InterleavingFixture(machine)
         spuriousWakes: 1);
 
     [Test]
+    public void A_waiter_whose_callback_waits_elsewhere_gets_a_Set_that_is_reset_at_once() => Exhaust(() =>
+    {
+        NormalizedManualResetEventSlim signal = new(), elsewhere = new();
+        SimulatedThread pumping = StartPumping("pumping", () => Pass(signal));
+        Settle();
+        pumping.Post(() => Pass(elsewhere));
+        signal.Set();
+        signal.Reset();
+        elsewhere.Set();
+        JoinAndCheckQueues(signal);
+        JoinAndCheckQueues(elsewhere);
+    });
+
+    [Test]
     public void One_Set_does_not_release_a_thread_that_saw_it_and_reset_the_event() => Exhaust(() =>
     {
         var signal = new NormalizedManualResetEventSlim();

@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using NormalizedSync.Platform;
 using NormalizedSync.Waiting;
 
 namespace NormalizedSync.Simulation.Interleavings;
@@ -24,7 +25,7 @@ public enum Handler
 }
 
 /// <summary>A scenario is the body of the main thread. Each runs once for every schedule, and every thread must end.</summary>
-public abstract class InterleavingFixture(Machine machine)
+public abstract partial class InterleavingFixture(Machine machine)
 {
     private const int RandomSchedules = 1_000;
 
@@ -96,6 +97,17 @@ public abstract class InterleavingFixture(Machine machine)
     /// <summary>The status of a thread's outermost wait.</summary>
     private protected static WaiterStatus? StatusOf(SimulatedThread thread) => (thread.Local as ThreadRecord)?.Waiter?.Status;
 
+    private protected static Waiter? FirstInLine(IWaitable primitive) => LineOf(primitive.Queue).First;
+
+    /// <summary>Keeps a parked thread off the processor until the condition holds, while the library takes its wake-up for delivered.</summary>
+    private protected static void Freeze(SimulatedThread thread, Func<bool> until)
+    {
+        Check(thread.Activity is Activity.NativeWait or Activity.ManagedWait, "a parked thread");
+        ManagedSignal.IsMono = true;
+        thread.Condition = until;
+        World.Current.Suspend(thread, Activity.Condition, Nanoseconds.Infinite);
+    }
+
     /// <summary>Lets the other threads run, in one order only, until they all wait.</summary>
     protected static void Settle() =>
         Prepare(static () => WaitFor(static () => !World.Current.Threads.Exists(static thread => thread.Activity == Activity.Runnable)));
@@ -146,7 +158,7 @@ public abstract class InterleavingFixture(Machine machine)
     }
 
     /// <summary>Fails unless the search came across each of these, which shows that it reached the race.</summary>
-    protected static void AssertSeen<T>(HashSet<T> seen, params T[] expected) => Assert.That(seen, Is.SupersetOf(s_schedule is null ? expected : []));
+    protected static void AssertSeen<T>(HashSet<T> seen, params T[] expected) => Assert.That(seen, Is.SupersetOf(s_schedule is null ? expected.Distinct() : []));
 
     private static void TakeAnother(Func<bool> mayOpen)
     {

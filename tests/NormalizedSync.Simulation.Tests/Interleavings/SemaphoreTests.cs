@@ -15,6 +15,48 @@ public partial class SemaphoreTests(Machine machine) : ExclusionTests(machine)
     });
 
     [Test]
+    public void Further_releases_reach_those_behind_a_woken_thread_that_never_answers([Values] bool asBatch, [Values] bool firstPermitIsTaken) => Exhaust(
+        () =>
+        {
+            var semaphore = new NormalizedSemaphoreSlim(0);
+            SimulatedThread[] waiters = StartMany(3, "waiter", _ => Take(semaphore));
+            Settle();
+            Freeze(waiters[0], () => waiters[1].Activity == Activity.Done && (firstPermitIsTaken || waiters[2].Activity == Activity.Done));
+            semaphore.Release();
+            Check(!firstPermitIsTaken || semaphore.Wait(0));
+            if (asBatch)
+            {
+                semaphore.Release(2);
+            }
+            else
+            {
+                semaphore.Release();
+                semaphore.Release();
+            }
+
+            if (firstPermitIsTaken)
+            {
+                WaitFor(() => waiters[0].Activity == Activity.Done);
+                semaphore.Release();
+            }
+
+            JoinAndCheckCount(semaphore, 0);
+        },
+        preemptions: 2);
+
+    [Test]
+    public void Two_racing_releases_reach_the_waiter_behind_a_woken_thread_that_never_answers() => Exhaust(() =>
+    {
+        var semaphore = new NormalizedSemaphoreSlim(0);
+        SimulatedThread[] waiters = StartMany(2, "waiter", _ => Take(semaphore));
+        Settle();
+        Freeze(waiters[0], () => waiters[1].Activity == Activity.Done);
+        Start("releaser", () => semaphore.Release());
+        semaphore.Release();
+        JoinAndCheckCount(semaphore, 0);
+    });
+
+    [Test]
     public void A_batch_reaches_a_parked_and_an_arriving_waiter([Values] bool pumps) => Exhaust(() =>
     {
         var semaphore = new NormalizedSemaphoreSlim(0);

@@ -67,6 +67,42 @@ internal sealed class ExitFenceTests(Side side)
         }
     });
 
+    /// <summary>The last of the modes is the one that is left, while the others stay held.</summary>
+    [Test]
+    public void Leaving_a_reader_writer_lock_is_a_full_fence([Values("R", "U", "W", "RR", "UU", "WW", "UR", "UW", "WR", "WU")] string modes) => AssertFence(() =>
+    {
+        var gate = (side == Side.Bcl ? ReaderWriterKind.Bcl : ReaderWriterKind.Ours).NewLock(LockRecursionPolicy.SupportsRecursion);
+        gate.Enter(modes.Substring(0, modes.Length - 1));
+        return EnterAndExit(gate, (Mode)modes[modes.Length - 1]);
+    });
+
+    [Test]
+    public void Leaving_a_read_lock_that_has_seen_concurrent_readers_is_a_full_fence() => AssertFence(() =>
+    {
+        var gate = (side == Side.Bcl ? ReaderWriterKind.Bcl : ReaderWriterKind.Ours).NewLock();
+        gate.Warm();
+        return EnterAndExit(gate, Mode.Read);
+    });
+
+    [Test]
+    public void Releasing_an_async_lock_is_a_full_fence()
+    {
+        Applies.Only(side == Side.Ours, "the BCL has no async lock");
+        AssertFence(() =>
+        {
+            var gate = new NormalizedAsyncLock();
+            NormalizedAsyncLock.Scope scope = default;
+            return (() => scope = gate.EnterScopeAsync().GetResult(), () => scope.Dispose());
+        });
+    }
+
+    private static (Action Before, Action Fence) EnterAndExit(IReaderWriterLock gate, Mode mode) => mode switch
+    {
+        Mode.Read => (gate.EnterReadLock, gate.ExitReadLock),
+        Mode.Upgradeable => (gate.EnterUpgradeableReadLock, gate.ExitUpgradeableReadLock),
+        _ => (gate.EnterWriteLock, gate.ExitWriteLock),
+    };
+
     private static void AssertFence(Func<(Action Before, Action Fence)> create)
     {
         int[][] seen = [new int[Steps + 1], new int[Steps + 1]];

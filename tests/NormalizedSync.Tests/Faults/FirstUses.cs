@@ -5,10 +5,10 @@ internal static class FirstUses
 {
     public static Dictionary<string, Func<Action>> All => new()
     {
-        ["constructors"] = () => () => GC.KeepAlive((new NormalizedLock(), new NormalizedSemaphoreSlim(1), new NormalizedManualResetEventSlim())),
+        ["constructors"] = () => () => GC.KeepAlive((new NormalizedLock(), new NormalizedSemaphoreSlim(1), new NormalizedManualResetEventSlim(), new NormalizedReaderWriterLockSlim(), new NormalizedAsyncLock())),
         ["Lock.Enter"] = () => With(new NormalizedLock(), gate => gate.EnterScope().Dispose()),
         ["lock on a plain object"] = () => With(new object(), gate => Require(ChildScenarios.LockStatement(gate))),
-        ["Lock.TryEnter that waits"] = () => With(HeldLock(), gate => Require(!gate.TryEnter(1))),
+        ["Lock.TryEnter that waits"] = () => With(HeldElsewhere(new NormalizedLock(), gate => gate.Enter()), gate => Require(!gate.TryEnter(1))),
         ["Lock.Exit that wakes"] = ExitToAWaiter,
         ["Monitor.Wait"] = () => With(EnteredLock(), gate => Require(gate.IsHeldByCurrentThread && !NormalizedMonitor.Wait(gate, 1))),
         ["Semaphore.Wait"] = () => With(new NormalizedSemaphoreSlim(0), semaphore => Require(!semaphore.Wait(1))),
@@ -20,6 +20,16 @@ internal static class FirstUses
         ["Event.Wait"] = () => With(new NormalizedManualResetEventSlim(), signal => Require(!signal.Wait(1))),
         ["Event.Set that wakes"] = () => Waking(new NormalizedManualResetEventSlim(), signal => signal.Wait(), signal => signal.Set()),
         ["Event.WaitHandle"] = () => With(new NormalizedManualResetEventSlim(true), signal => Require(signal.WaitHandle.WaitOne(0))),
+        ["ReaderWriter in each mode"] = () => With(new NormalizedReaderWriterLockSlim(), EnterEachMode),
+        ["ReaderWriter reads that overlap"] = () => With(HeldElsewhere(new NormalizedReaderWriterLockSlim(), gate => gate.EnterReadLock()), ReadUntilBiased),
+        ["ReaderWriter.TryEnterReadLock that waits"] = () => With(HeldElsewhere(new NormalizedReaderWriterLockSlim(), gate => gate.EnterWriteLock()), gate => Require(!gate.TryEnterReadLock(1))),
+        ["ReaderWriter.TryEnterWriteLock that waits"] = () => With(HeldElsewhere(new NormalizedReaderWriterLockSlim(), gate => gate.EnterReadLock()), gate => Require(!gate.TryEnterWriteLock(1))),
+        ["ReaderWriter.ExitWriteLock that wakes"] = ExitToAReader,
+        ["AsyncLock at once"] = () => With(new NormalizedAsyncLock(), gate => gate.EnterScopeAsync().GetResult().Dispose()),
+        ["AsyncLock.TryEnterScope that waits"] = () => With(HeldElsewhere(new NormalizedAsyncLock(), gate => gate.EnterScope()), gate => Require(!gate.TryEnterScope(1).IsEntered)),
+        ["AsyncLock.TryEnterScopeAsync that waits"] = () => With(HeldElsewhere(new NormalizedAsyncLock(), gate => gate.EnterScope()), gate => Require(!gate.TryEnterScopeAsync(1).GetResult().IsEntered)),
+        ["AsyncLock release that wakes"] = ReleaseToAThread,
+        ["AsyncLock release that grants"] = ReleaseToAnEntry,
         ["SpinLock"] = () => WaitForASpinLock,
         ["SpinWait.SpinOnce"] = () => SpinPastTheFirstYield,
         ["SpinWait.SpinUntil"] = () => With<Func<bool>>(() => false, never => Require(!NormalizedSpinWait.SpinUntil(never, 5))),
@@ -62,12 +72,11 @@ internal static class FirstUses
         return gate;
     }
 
-    private static NormalizedLock HeldLock()
+    private static T HeldElsewhere<T>(T gate, Action<T> enter)
     {
-        var gate = new NormalizedLock();
         Worker.StartBlocked(() =>
         {
-            gate.Enter();
+            enter(gate);
             Thread.Sleep(Timeout.Infinite);
         });
         return gate;
@@ -80,6 +89,60 @@ internal static class FirstUses
             gate.Exit();
         }
     });
+
+    private static Action ExitToAReader()
+    {
+        var written = new NormalizedReaderWriterLockSlim();
+        written.EnterWriteLock();
+        return Waking(written, gate => gate.EnterReadScope().Dispose(), gate =>
+        {
+            if (gate.IsWriteLockHeld)
+            {
+                gate.ExitWriteLock();
+            }
+        });
+    }
+
+    private static Action ReleaseToAThread()
+    {
+        var held = new NormalizedAsyncLock();
+        var scope = held.EnterScope();
+        return Waking(held, gate => gate.EnterScope().Dispose(), _ => scope.Dispose());
+    }
+
+    private static Action ReleaseToAnEntry()
+    {
+        var gate = new NormalizedAsyncLock();
+        var scope = gate.EnterScope();
+        var entry = gate.EnterScopeAsync();
+        return () =>
+        {
+            scope.Dispose();
+            Require(entry.IsCompleted && gate.IsHeld);
+        };
+    }
+
+    private static void EnterEachMode(NormalizedReaderWriterLockSlim gate)
+    {
+        gate.EnterReadScope().Dispose();
+        using (gate.EnterUpgradeableReadScope())
+        {
+            gate.EnterReadScope().Dispose();
+            gate.EnterWriteScope().Dispose();
+        }
+
+        gate.EnterWriteScope().Dispose();
+    }
+
+    private static void ReadUntilBiased(NormalizedReaderWriterLockSlim gate)
+    {
+        for (int i = 0; i < 1_000; i++)
+        {
+            gate.EnterReadScope().Dispose();
+        }
+
+        Require(gate.CurrentReadCount == 1 && !gate.TryEnterWriteLock(0));
+    }
 
     /// <summary>The waiter may run out of memory too, but its call must end.</summary>
     private static Action Waking<T>(T subject, Action<T> wait, Action<T> wake)
