@@ -126,9 +126,8 @@ plant 'Bias: it is set although a writer is in line' $readerwriter "$modes.*A_bi
 plant 'Bias: a reader counts itself with a read and a write' Waiting/ReaderSlots.cs "$modes.*meet_in_one_slot" \
     'Atomic.CompareExchange(ref count, before + 1, before) == before' 'Atomic.Exchange(ref count, before + 1) >= 0'
 
-plant 'Modes: the first reader gives up its place after its count' $readerwriter 'ReaderWriterTests.native_2cpu.*race_to_be_the_first' \
-    '_firstReader = 0;
-            Add(-Reader);' 'Add(-Reader); Atomic.Write(ref _firstReader, 0);' 'its own holds'
+plant 'Modes: the first reader takes the word with a read and a write' $readerwriter 'ReaderWriterTests.native_2cpu.*race_to_be_the_first' \
+    'Atomic.CompareExchange(ref _state, Reader, 0) != 0' 'Atomic.Exchange(ref _state, Reader) < 0'
 
 plant 'Modes: an upgrade queues behind a writer' $queue "$modes.*An_upgrade_passes" \
     'reserve || waiter.Mode == WaitMode.Upgrade)' 'reserve)' Deadlock
@@ -144,8 +143,8 @@ plant 'Async lock: a release does not check its generation in the queue' Normali
 plant 'Async lock: a thread in line makes no reservation' $queue "$async.*in_the_order" \
     'reserve || waiter.Mode == WaitMode.Ordered' 'reserve' 'first in, first out'
 
-plant 'Async lock: a continuation that is registered after the grant never runs' Platform/Continuation.cs "$async.*registered_as_the_lock" \
-    'Atomic.Add(ref _stage, Registered) == Registered + Completed' 'IsCompleted || Atomic.Add(ref _stage, Registered) < 0' 'continuation runs'
+plant 'Async lock: a continuation that is registered during the grant never runs' Platform/Continuation.cs "$async.*registered_as_the_lock" \
+    'Atomic.Add(ref _stage, Registered) == Registered + Completed' 'IsCompleted || Atomic.Add(ref _stage, Registered) < 0' 'free at the end'
 
 plant 'Async lock: a waiter is reused while a callback can reach it' NormalizedAsyncLock.Entry.cs "$async.*A_late_callback.*Canceled" \
     '_isReusable && ' 'scope.IsEntered && ' 'still waits'
@@ -222,7 +221,7 @@ plant 'Handler: tasks are completed before threads are woken' Waiting/WakeList.c
 
 plant 'Invariant: a waiter that leaves keeps its reservation' $queue "$lock.*A_standing_reservation_ends" \
     'Reserve(waiter, false);
-        _line.Remove(waiter);' '_line.Remove(waiter);' 'Exit expected'
+        _line.Remove(waiter);' '_line.Remove(waiter);' 'ServeAndUnguard expected'
 
 plant 'Invariant: the line changes without the guard' $queue "$lock.*Two_threads" \
     'Enter();
