@@ -1,5 +1,6 @@
 using NormalizedSync.Benchmarks;
 using NormalizedSync.Scenarios.Routed;
+using NormalizedSync.Testing;
 
 namespace NormalizedSync.Tool.Tests;
 
@@ -69,6 +70,35 @@ public class ScenarioTests
         Assert.That(() => Measure(id, lineup, settings), Throws.TypeOf<MeasurementException>().With.Message.StartWith("Open door failed " + id).And.Message.Contain(message));
     }
 
+    [TestCase("reader-writer", 4)]
+    [TestCase("reader-writer-table", 4)]
+    [TestCase("async-lock", 6)]
+    [TestCase("async-lock-queue", 6)]
+    public void Every_peer_of_the_benchmark_project_passes_the_scenarios_checks(string id, int contenders) =>
+        Assert.That(Measure(id, AllPeers.Create(Brief), Brief).Select(measurement => measurement.Series.Count), Is.Not.Empty.And.All.EqualTo(contenders));
+
+    [TestCase(true, "A reader was inside with a writer")]
+    [TestCase(false, "Two writers were inside at once")]
+    public void A_reader_writer_lock_that_lets_anyone_in_beside_a_writer_fails_the_run(bool excludesWriters, string message)
+    {
+        ReaderWriterGate gate = ReaderWriterGate.Of(new LeakyReaderWriter(excludesWriters ? new Lock() : null));
+
+        // On one processor it takes a thread that is preempted inside, which one run may not have.
+        Assert.That(() => Patience.Until(RunOnce), Throws.TypeOf<MeasurementException>().With.Message.Contain(message));
+
+        bool RunOnce()
+        {
+            SharedTable.Run(gate, threads: 4, writeShare: excludesWriters ? 0.05 : 1, 20 * Clock.Millisecond);
+            return false;
+        }
+    }
+
+    [Test]
+    public void An_async_lock_that_is_never_released_fails_the_run() =>
+        Assert.That(
+            () => Uncontended.Repeat(new StuckAsyncGate(), 1, CancellationToken.None),
+            Throws.TypeOf<MeasurementException>().With.Message.Contain("had to wait"));
+
     [Test]
     public void A_wait_that_returns_early_fails_the_run()
     {
@@ -100,6 +130,32 @@ public class ScenarioTests
 
     private static IReadOnlyList<Measurement> Measure(string id, Lineup lineup, Settings settings) =>
         Runner.Measure(Catalog.Find(id)!.Create(lineup, settings) with { WarmUp = null, IsRehearsed = false, IsPortable = false, Slices = 1 }, settings, () => { }, CancellationToken.None);
+
+    private readonly struct LeakyReaderWriter(Lock? writers) : IReaderWriterLock
+    {
+        public void EnterRead()
+        {
+        }
+
+        public void ExitRead()
+        {
+        }
+
+        public void EnterWrite() => writers?.Enter();
+
+        public void ExitWrite() => writers?.Exit();
+
+        public void Dispose()
+        {
+        }
+    }
+
+    private sealed class StuckAsyncGate : AsyncGate
+    {
+        public override Task RunAsync(int count, AsyncSection section, CancellationToken token) => RunFreeAsync(count, token);
+
+        public override Task RunFreeAsync(int count, CancellationToken token) => new TaskCompletionSource().Task;
+    }
 
     private sealed class OpenGate : Gate
     {

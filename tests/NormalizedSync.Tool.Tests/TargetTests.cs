@@ -61,6 +61,28 @@ public class TargetTests : ToolFixture
     }
 
     [Test]
+    public void Each_share_of_writes_is_judged_by_its_worst_thread_count()
+    {
+        Section paths = TargetTable.Of(ReportOf(
+            Time("reader-writer-table", "2 threads, no writes", Ours(Steady(10)), Peer("Runtime", Steady(100))),
+            Time("reader-writer-table", "16 threads, no writes", Ours(Steady(45)), Peer("Runtime", Steady(100))),
+            Time("reader-writer-table", "2 threads, only writes", Ours(Steady(90)), Peer("Runtime", Steady(100))))).Single();
+
+        Assert.That(
+            paths.Table!.Rows.Select(row => $"{row[0].Text}|{row[3].Text}|{row[^1].Text}"),
+            Is.EqualTo(new[] { "Reader-writer lock, no writes|0.45|no", "Reader-writer lock, only writes|0.90|yes" }));
+    }
+
+    [TestCase(0, "yes")]
+    [TestCase(0.5, "no")]
+    public void The_async_lock_must_allocate_nothing(double bytes, string outcome)
+    {
+        Report report = ReportOf(new Measurement("async-lock-queue", "8 tasks", Metric.Allocated.Name, Metric.Allocated.Unit, [Ours(Steady(bytes)), Peer("SemaphoreSlim", Steady(376))]));
+
+        Assert.That(TargetTable.Of(report).Single().Table!.Rows.Single()[^1].Text, Is.EqualTo(outcome));
+    }
+
+    [Test]
     public void Targets_prints_the_Musts_as_Markdown()
     {
         Outcome outcome = Run(["targets", "--quick", "--scenario", "semaphore", "--length", "0.01"], terminal => [new TargetsCommand(terminal, CancellationToken.None)]);

@@ -17,6 +17,18 @@ internal static class AllPeers
             new("Nito.AsyncEx", Role.OtherPeer, () => new NitoGate()),
             new("VS.Threading", Role.OtherPeer, () => new VisualStudioGate()),
         ]);
+        lineup.AsyncLocks.AddRange(
+        [
+            new("DotNext", Role.OtherPeer, () => new DotNextGate()),
+            new("AsyncKeyedLock", Role.OtherPeer, () => new AsyncKeyedLockGate()),
+            new("Nito.AsyncEx", Role.OtherPeer, () => new NitoLockGate()),
+            new("VS.Threading", Role.OtherPeer, () => new VisualStudioGate()),
+        ]);
+        lineup.ReaderWriterLocks.AddRange(
+        [
+            new(DotNextSpinReaderWriter.Name, Role.OtherPeer, () => ReaderWriterGate.Of(new DotNextSpinReaderWriter())),
+            new(DotNextAsyncReaderWriter.Name, Role.OtherPeer, () => ReaderWriterGate.Of(new DotNextAsyncReaderWriter())),
+        ]);
         lineup.ConditionWaits.AddRange(
         [
             new("Ours, LowLatency", Role.Reference, () => condition => NormalizedSpinWait.SpinUntil(condition, Timeout.InfiniteTimeSpan, SpinPolicy.LowLatency)),

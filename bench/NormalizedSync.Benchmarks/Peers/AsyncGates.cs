@@ -16,6 +16,15 @@ internal sealed class DotNextGate : AsyncGate, IDisposable
         }
     }
 
+    public override async Task RunFreeAsync(int count, CancellationToken token)
+    {
+        for (int i = 0; i < count; i++)
+        {
+            await _gate.AcquireAsync(token);
+            _gate.Release();
+        }
+    }
+
     public void Dispose() => _gate.Dispose();
 }
 
@@ -31,6 +40,14 @@ internal sealed class AsyncKeyedLockGate : AsyncGate, IDisposable
             long entered = section.Enter();
             await Task.Yield();
             section.Leave(entered);
+        }
+    }
+
+    public override async Task RunFreeAsync(int count, CancellationToken token)
+    {
+        for (int i = 0; i < count; i++)
+        {
+            using var releaser = await _gate.LockAsync(token);
         }
     }
 
@@ -52,6 +69,39 @@ internal sealed class NitoGate : AsyncGate
             _gate.Release();
         }
     }
+
+    public override async Task RunFreeAsync(int count, CancellationToken token)
+    {
+        for (int i = 0; i < count; i++)
+        {
+            await _gate.WaitAsync(token);
+            _gate.Release();
+        }
+    }
+}
+
+internal sealed class NitoLockGate : AsyncGate
+{
+    private readonly Nito.AsyncEx.AsyncLock _gate = new();
+
+    public override async Task RunAsync(int count, AsyncSection section, CancellationToken token)
+    {
+        for (int i = 0; i < count; i++)
+        {
+            using var scope = await _gate.LockAsync(token);
+            long entered = section.Enter();
+            await Task.Yield();
+            section.Leave(entered);
+        }
+    }
+
+    public override async Task RunFreeAsync(int count, CancellationToken token)
+    {
+        for (int i = 0; i < count; i++)
+        {
+            using var scope = await _gate.LockAsync(token);
+        }
+    }
 }
 
 internal sealed class VisualStudioGate : AsyncGate, IDisposable
@@ -66,6 +116,14 @@ internal sealed class VisualStudioGate : AsyncGate, IDisposable
             long entered = section.Enter();
             await Task.Yield();
             section.Leave(entered);
+        }
+    }
+
+    public override async Task RunFreeAsync(int count, CancellationToken token)
+    {
+        for (int i = 0; i < count; i++)
+        {
+            using var releaser = await _gate.EnterAsync(token);
         }
     }
 

@@ -37,6 +37,14 @@ internal sealed record Target(string Title, double? Must, double Aim, Metric Met
         new("SpinUntil lateness under 1 ms", 0.15, 0.05, Metric.Lateness, "spin-until-mixed-lateness") { Covers = name => name != ConditionWaiting.LongestCase },
         new("SpinUntil lateness at 2 ms", 0.50, 0.15, Metric.Lateness, "spin-until-mixed-lateness") { Covers = name => name == ConditionWaiting.LongestCase },
         new("SpinUntil CPU at 20 ms", 1.7, 1.0, Metric.Cpu, "spin-until-mixed-cpu"),
+        new("Reader-writer lock, one thread reads", 0.75, 0.40, Metric.Time, "reader-writer"),
+        OfSharedTable(SharedTable.NoWrites, 0.40, 0.20),
+        OfSharedTable(SharedTable.RareWrites, 0.50, 0.25),
+        OfSharedTable(SharedTable.FrequentWrites, 0.80, 0.50),
+        OfSharedTable(SharedTable.OnlyWrites, 1.10, 0.80),
+        new("Async lock, free", 0.45, 0.25, Metric.Time, "async-lock"),
+        new("Async lock, contended", 0.55, 0.35, Metric.Time, "async-lock-queue"),
+        new("Async lock, bytes once warm", 0, 0, Metric.Allocated, "async-lock-queue"),
     ];
 
     /// <summary>Whether several cases count by their geometric mean. Otherwise the worst one counts.</summary>
@@ -57,4 +65,7 @@ internal sealed record Target(string Title, double? Must, double Aim, Metric Met
 
     /// <summary>Those of <paramref name="cases"/> that decide the target. Every figure in its row comes from them.</summary>
     public Comparison[] Counted(IEnumerable<Comparison> cases) => [.. IsMean ? cases : cases.OrderByDescending(comparison => comparison.Ratio.Value).Take(1)];
+
+    private static Target OfSharedTable(string mix, double must, double aim) =>
+        new("Reader-writer lock, " + mix, must, aim, Metric.Time, "reader-writer-table") { Covers = name => name.EndsWith(mix, StringComparison.Ordinal) };
 }

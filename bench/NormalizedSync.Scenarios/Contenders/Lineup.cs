@@ -50,6 +50,18 @@ public sealed class Lineup
         new("SemaphoreSlim", Role.Peer, () => new SemaphoreSlimAsyncGate()),
     ];
 
+    public List<Entrant<AsyncGate>> AsyncLocks { get; } =
+    [
+        new("NormalizedAsyncLock", Role.Ours, () => new NormalizedAsyncLockGate()),
+        new("SemaphoreSlim", Role.Peer, () => new SemaphoreSlimAsyncGate()),
+    ];
+
+    public List<Entrant<ReaderWriterGate>> ReaderWriterLocks { get; } =
+    [
+        new("NormalizedReaderWriterLockSlim", Role.Ours, () => ReaderWriterGate.Of(new NormalizedReaderWriter())),
+        new("ReaderWriterLockSlim", Role.Peer, () => ReaderWriterGate.Of(new RuntimeReaderWriter())),
+    ];
+
     public List<Entrant<Gate>> SpinLocks { get; } =
     [
         new("NormalizedSpinLock", Role.Ours, () => new NormalizedSpinLockGate()),

@@ -19,7 +19,7 @@ internal sealed class SettingsOptions
     private readonly Option<string[]> _scenarios = List(
         "--scenario", "NAME,...", "Run only these. * matches anything, as in program-*. tuned and held-out are the two sets of programs. The scenarios: " + string.Join(", ", Catalog.All.Select(entry => entry.Id)));
 
-    private readonly Option<string[]> _threads = List("--threads", "N,...", "Thread counts for the grids, sleep-loop and spin-once-queue. The grid's own: 2,4,16,64.");
+    private readonly Option<string[]> _threads = List("--threads", "N,...", "Thread counts for the grids, reader-writer-table, sleep-loop and spin-once-queue. The grid's own: 2,4,16,64.");
     private readonly Option<string[]> _work = List(
         "--work", "IN/OUT,...", "Nanoseconds of work inside/outside the lock, for the grids and sleep-loop. The grid's own: 0/0,50/50,50/500,1000/1000.");
 
