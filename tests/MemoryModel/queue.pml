@@ -14,7 +14,9 @@
  *   GIVING_UP                          a wait may end at any time
  *   SPURIOUS                           a park may end for no reason
  *   AWAY                               a thread in its park may be judged not to answer
- *   RESERVATIONS, PULSES, TASKS, MIRROR
+ *   RESERVATIONS                       a thread in line may reserve or spin, and a newcomer may do so first and then rejoin
+ *   PULSES                             with a spin for the pulse, and with more wake-ups than the state suffices for
+ *   TASKS, MIRROR
  *   TOKEN                              thread 1 is cancelled, and thread 0 does not release before it has ended. Needs THREADS=2
  *   LITMUS                             checks that a release by thread 0 is a full fence. Needs ROUNDS=1
  *
@@ -138,6 +140,12 @@ inline Store(at, stored) { d_step { hasRoom; Push(at, stored) } }
 
 inline Append(thread) { line[queued] = thread; queued++; status[thread] = Parked }
 
+inline MoveLastToFront() {
+    j = queued - 1;
+    do :: j > 0 -> line[j] = line[j - 1]; j-- :: else -> break od;
+    line[0] = me
+}
+
 inline Remove(thread, outcome) { Unlink(line, queued, thread); reserved = reserved & ~bit(thread); status[thread] = outcome }
 
 inline Requeue(thread) { Unlink(condition, awaiting, thread); Append(thread) }
@@ -177,7 +185,15 @@ inline Serve() {
         waiter = line[i];
         if
         :: status[waiter] == Away -> i++
-        :: status[waiter] != Away && !CanTake(spare) -> found = !isAnyAwake && status[waiter] == Parked; break
+        :: status[waiter] != Away && !CanTake(spare) && !(isAnyAwake && wakesExtra) -> found = !isAnyAwake && status[waiter] == Parked; break
+#ifdef PULSES
+        :: status[waiter] != Away && !CanTake(spare) && isAnyAwake && wakesExtra ->
+            i++;
+            if
+            :: status[waiter] == Parked -> status[waiter] = Awake; AddToWakes(waiter)
+            :: else
+            fi
+#endif
         :: else ->
             before = spare;
             spare = AfterTake(spare, waiter);
@@ -198,6 +214,7 @@ inline Serve() {
             fi
         fi
     od;
+    wakesExtra = false;
     copy = copy | (found || reserved != 0 -> Guarded : Mirrored)
 }
 
@@ -210,7 +227,12 @@ inline Apply() {
         memory[ShownAwake(me)] = 0;
 #endif
         if
-        :: status[me] == Idle -> Append(me)
+        :: status[me] == Idle ->
+            Append(me);
+            if
+            :: reserves && reserved == 0 -> MoveLastToFront()
+            :: else
+            fi
         :: else
         fi;
         if
@@ -432,8 +454,27 @@ inline WaitInLine() {
         :: skip
         :: reserves = true
         :: d_step { reserves = true; spins = true }
+        :: spins = true
         fi
 #endif
+    od;
+    skip
+}
+
+/* A newcomer that was passed over. It spins in line, at the front if it is the first to reserve, and leaves if that fails. */
+inline ReserveAndSpin() {
+    if
+    :: reserves = true
+    :: skip
+    fi;
+    do
+    :: spins = true;
+        Operate(Claim);
+        if
+        :: d_step { taken; spins = false }; break
+        :: d_step { !taken; reserves = (reserved & bit(me)) != 0 }
+        :: d_step { !taken; spins = false }; Operate(Leave); break
+        fi
     od;
     skip
 }
@@ -455,7 +496,16 @@ inline Take() {
 #endif
     :: !taken ->
         Reset();
-        WaitInLine();
+#ifdef RESERVATIONS
+        if
+        :: skip
+        :: ReserveAndSpin()
+        fi;
+#endif
+        if
+        :: taken
+        :: else -> WaitInLine()
+        fi;
 #if defined(GIVING_UP) || defined(TOKEN)
         if
         :: isOver -> Operate(Leave); d_step { taken = status[me] == Granted; status[me] = Idle; isOver = false }
@@ -468,7 +518,18 @@ inline Take() {
 inline AwaitPulse() {
     d_step { inside--; taken = false };
     Reset();
+    /* With three threads, at most one is in line behind the first. */
+    if
+    :: skip
+    :: wakesExtra = true
+    fi;
     Operate(ReleaseAndAwaitPulse);
+
+    /* A thread that spins for its pulse claims as Awake although nobody has woken it. */
+    if
+    :: skip
+    :: spins = true
+    fi;
     do
     :: WaitInLine();
         if
@@ -512,7 +573,7 @@ end:
 proctype Thread(byte me) {
     mtype operation;
     byte round, wakes, other, seen;
-    bool taken, reserves, spins, isOver, mustHold, resets;
+    bool taken, reserves, spins, isOver, mustHold, resets, wakesExtra;
 
     do
     :: d_step { ROUNDS == 0 || round < ROUNDS; round = round + (ROUNDS == 0 -> 0 : 1) };
