@@ -20,8 +20,17 @@ public sealed record Machine
 
     public double PauseCost { get; init; } = 43;
 
-    /// <summary>What it costs to reach shared memory that another thread has written since. All of it is one cache line.</summary>
+    /// <summary>What it costs to move one cache line between processors: of <see cref="ProtectedData"/>, or of an object that a scenario shares.</summary>
     public long FetchCost { get; init; }
+
+    /// <summary>How long a thread runs while others wait for its processor. With 0, each thread has one of its own, however many there are.</summary>
+    public long TimeSlice { get; init; }
+
+    /// <summary>What a processor spends before a thread runs on it. It needs a <see cref="TimeSlice"/>.</summary>
+    public long ContextSwitchCost { get; init; }
+
+    /// <summary>How many processors the threads really get, if fewer than the library is told. It needs a <see cref="TimeSlice"/>.</summary>
+    public int? UsableProcessors { get; init; }
 
     public long ClockReadCost { get; init; } = 25;
 

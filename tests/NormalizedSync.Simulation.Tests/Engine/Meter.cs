@@ -23,6 +23,8 @@ internal sealed class Meter
 
     public int Yields { get; set; }
 
+    public long LastSleepEnd { get; set; }
+
     /// <summary>The lengths asked for.</summary>
     public List<long> Sleeps => field ??= [];
 }

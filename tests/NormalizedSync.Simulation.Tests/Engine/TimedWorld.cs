@@ -3,8 +3,8 @@ using NormalizedSync.Platform;
 namespace NormalizedSync.Simulation;
 
 /// <summary>
-/// A process on a fake clock. Each thread has a processor of its own and pays for what it does, and the one that is
-/// furthest behind runs next. Of cache lines there is only <see cref="Machine.FetchCost"/>.
+/// A process on a fake clock. Each thread pays for what it does, and the one that is furthest behind runs next. It has a
+/// processor of its own, unless the machine has a <see cref="Machine.TimeSlice"/>.
 /// </summary>
 internal sealed class TimedWorld : World
 {
@@ -15,19 +15,40 @@ internal sealed class TimedWorld : World
     private const long ReadCost = 2;
     private const long WriteCost = 8;
     private const long SystemCallCost = 700;
+
+    /// <summary>Longer work is done in pieces, between which its thread can be preempted.</summary>
+    private const long LongestPiece = 50_000;
+
     private const long TimeLimit = 100 * Nanoseconds.PerSecond;
     private const long StepLimit = 20_000_000;
 
     private readonly long _lastStep = Carriers.Progress + StepLimit;
-    private readonly HashSet<SimulatedThread> _sharers = [];
+    private readonly Caches _caches;
+    private readonly RunQueues? _runQueues;
     private (double Before, long At, double After) _pauseCost;
     private double _pauseFraction;
+
+    // A compare-exchange takes its cache line from the others even if it fails.
+    private bool _isInCompareExchange;
 
     // No other thread acts before this time, so the running one need not look for one until then.
     private long _horizon = Nanoseconds.Infinite;
 
     private TimedWorld(Machine machine)
-        : base(machine) => _pauseCost = (machine.PauseCost, 0, machine.PauseCost);
+        : base(machine)
+    {
+        _pauseCost = (machine.PauseCost, 0, machine.PauseCost);
+        _caches = new Caches(machine.FetchCost);
+        _runQueues = machine.TimeSlice == 0 ? null : new RunQueues(machine);
+    }
+
+    public static TimedWorld Instance => (TimedWorld)Current;
+
+    /// <summary>Where the running thread is.</summary>
+    public int Processor => QueuesOf(Running)?.ProcessorOf(Running) ?? Running.Index;
+
+    /// <summary>The time that all processors together have spent running threads. The machine must have a time slice.</summary>
+    public long BusyTime => _runQueues!.BusyTime(Now);
 
     public override long Now => Running.Time;
 
@@ -46,23 +67,13 @@ internal sealed class TimedWorld : World
 
     public void ChangePauseCost(double cost, long at) => _pauseCost = (_pauseCost.After, at, cost);
 
+    /// <summary>From now on, atomic accesses to this object's fields pay for moving their cache lines.</summary>
+    public void Share(object target) => _caches.Share(target);
+
     public override void Touch<T>(ref T location, bool writes)
     {
         Running.Time += writes ? WriteCost : ReadCost;
-        if (Machine.FetchCost == 0)
-        {
-            return;
-        }
-
-        if (_sharers.Add(Running) || (writes && _sharers.Count > 1))
-        {
-            Running.Time += Machine.FetchCost;
-        }
-
-        if (writes)
-        {
-            _sharers.RemoveWhere(thread => thread != Running);
-        }
+        Running.Time = _caches.Reach(ref location, writes || _isInCompareExchange, Processor, Now);
     }
 
     public override long ReadClock()
@@ -93,6 +104,12 @@ internal sealed class TimedWorld : World
     public override void Work(long duration)
     {
         Running.Meter.LastPause = null;
+        for (; QueuesOf(Running) is not null && duration > LongestPiece; duration -= LongestPiece)
+        {
+            Running.Time += LongestPiece;
+            Step(nameof(Work));
+        }
+
         Running.Time += duration;
         Step(nameof(Work));
     }
@@ -102,10 +119,12 @@ internal sealed class TimedWorld : World
         if (duration == 0)
         {
             Work(SystemCallCost);
+            Preempt();
         }
         else
         {
             Block(activity, duration);
+            Running.Meter.LastSleepEnd = Now;
         }
     }
 
@@ -143,9 +162,43 @@ internal sealed class TimedWorld : World
         {
             Reschedule();
         }
+
+        if (QueuesOf(Running)?.IsSliceOver(Running) == true)
+        {
+            Preempt();
+        }
+
+        _isInCompareExchange = operation == nameof(Atomic.CompareExchange);
     }
 
     protected override SimulatedThread? PickNext()
+    {
+        if (Running.Activity != Activity.Runnable)
+        {
+            QueuesOf(Running)?.Leave(Running);
+        }
+
+        SimulatedThread? next = PickEarliest();
+        for (; next is not null && QueuesOf(next) is { } queues && !queues.IsRunning(next); next = PickEarliest())
+        {
+            queues.Arrive(next);
+        }
+
+        return next;
+    }
+
+    /// <summary>The main thread only directs and measures, so it takes no processor from the others.</summary>
+    private RunQueues? QueuesOf(SimulatedThread thread) => thread.Index == 0 ? null : _runQueues;
+
+    private void Preempt()
+    {
+        if (QueuesOf(Running)?.TryPreempt(Running) == true)
+        {
+            Reschedule();
+        }
+    }
+
+    private SimulatedThread? PickEarliest()
     {
         SimulatedThread? next = null;
         long earliest = _horizon = Nanoseconds.Infinite;
@@ -153,7 +206,7 @@ internal sealed class TimedWorld : World
         {
             long time = thread.Activity switch
             {
-                Activity.Runnable => thread.Time,
+                Activity.Runnable => _runQueues?.IsQueued(thread) == true ? Nanoseconds.Infinite : thread.Time,
                 Activity.Done => Nanoseconds.Infinite,
                 Activity.Condition when thread.Condition!() => Math.Max(thread.Time, Now),
                 _ => thread.Deadline,

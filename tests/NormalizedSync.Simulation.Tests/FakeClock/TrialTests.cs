@@ -1,0 +1,80 @@
+namespace NormalizedSync.Simulation.FakeClock;
+
+/// <summary>Threads stand aside where one alone is as fast, and only there.</summary>
+[TestFixtureSource(typeof(Computer), nameof(Computer.All))]
+public class TrialTests(Computer computer)
+{
+    /// <summary>A trial is kept at a loss of 5%, and the turns and the time between trials may cost as much again.</summary>
+    private const double SmallLoss = 1.1;
+
+    private const long Turn = 500 * Microsecond;
+
+    private int Processors => computer.Processors;
+
+    [Test]
+    public void A_saturated_lock_runs_at_the_speed_of_one_thread_and_leaves_the_other_processors_idle([Values] bool moreThreadsThanProcessors)
+    {
+        int threads = moreThreadsThanProcessors ? computer.TooManyThreads : Processors;
+        Figures figures = Workload.Saturated(threads).On(computer);
+        Assert.That(figures.TimePerEntry, Is.LessThan(SmallLoss * Workload.Saturated(1).On(computer).TimePerEntry));
+        Assert.That(figures.Busy, Is.LessThan(1.5));
+        Assert.That(figures.LongestWait, Is.LessThan(threads * (Turn + computer.TimerDelay + Computer.WakeLatency)));
+    }
+
+    [Test]
+    public void A_timed_wait_never_stands_aside_and_so_pays_for_moving_the_data()
+    {
+        Workload workload = Workload.Saturated(Processors);
+        Figures timed = (workload with { Duration = 5 * Millisecond }).On(computer, timed: true);
+        Assert.That(timed.Naps, Is.Zero);
+        Assert.That(timed.TimePerEntry, Is.GreaterThan(workload.On(computer).TimePerEntry));
+    }
+
+    [Test]
+    public void Threads_that_work_mostly_outside_the_lock_stay_parallel([Values] bool moreThreadsThanProcessors) =>
+        AssertParallel(Workload.MostlyOutside(Processors) with { Threads = moreThreadsThanProcessors ? computer.TooManyThreads : Processors });
+
+    [Test]
+    public void A_trial_ends_in_about_a_millisecond_when_the_work_outside_grows([Values(40_100, 43_300)] int afterMicroseconds)
+    {
+        // A trial has a lead of at most a millisecond to lose, and is not judged between one turn and the next nap.
+        long bound = Millisecond + Turn + computer.TimerDelay;
+        (long lastNap, long allBack) = Programs.GrowingWork(computer, afterMicroseconds * Microsecond);
+        Assert.That(lastNap, Is.LessThan(bound));
+
+        // Each thread that returns wakes the next.
+        Assert.That(allBack, Is.LessThan(bound + (Processors * 3 * Computer.WakeLatency / 2)));
+    }
+
+    [Test]
+    public void Short_bursts_between_barriers_lose_little_to_trials([Values(256, 1_024)] int entries)
+    {
+        // The last nap of a burst is at most an eighth of its trial, and a trial is kept at a loss of 5%.
+        double withoutTrials = Programs.Bursts(computer, entries, timed: true).TimePerEntry;
+        Assert.That(Programs.Bursts(computer, entries, timed: false).TimePerEntry, Is.LessThan(withoutTrials * 1.125 / 0.95));
+    }
+
+    [Test]
+    public void A_thread_that_seldom_comes_is_not_held_back_by_one_that_hammers()
+    {
+        // After a short spin it sees one more entry, reserves, and waits out that hold.
+        List<long> waits = Programs.Seldom(computer, hammering: 1).Waits;
+        Assert.That(waits, Is.Not.Empty.And.All.LessThan((2 * Microsecond) + (4 * Programs.Hold)));
+    }
+
+    [Test]
+    public void A_bounded_queue_starves_nobody([Values(2, 10)] int threads)
+    {
+        // The lock promises turns, and no equal shares. A thread may also sit out a slice of each that shares its processor.
+        (Figures figures, int[] items) = Programs.BoundedQueue(computer, threads);
+        Assert.That(items, Is.All.GreaterThan(items.Average() / 4));
+        Assert.That(figures.LongestWait, Is.LessThan((threads * Turn) + ((threads - 1) / Processors * computer.Machine.TimeSlice)));
+    }
+
+    private void AssertParallel(Workload workload)
+    {
+        Figures figures = workload.On(computer);
+        Assert.That(figures.TimePerEntry, Is.LessThan(SmallLoss * workload.Floor(computer)));
+        Assert.That(figures.Busy - figures.Spinning, Is.GreaterThan(Processors / SmallLoss));
+    }
+}
