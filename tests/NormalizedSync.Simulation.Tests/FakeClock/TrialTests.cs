@@ -35,6 +35,18 @@ public class TrialTests(Computer computer)
         AssertParallel(Workload.MostlyOutside(Processors) with { Threads = moreThreadsThanProcessors ? computer.TooManyThreads : Processors });
 
     [Test]
+    public void Threads_that_keep_the_lock_half_busy_stay_parallel() => AssertParallel(Workload.Moderate(Processors));
+
+    [Test]
+    public void A_lock_that_takes_several_threads_to_saturate_is_kept_busy()
+    {
+        // Each entry moves the data, and the lock's own lines about as often.
+        Workload workload = Workload.Crowded(Processors);
+        double moving = 2 * Scenario.Lines * computer.Machine.FetchCost;
+        Assert.That(workload.On(computer).TimePerEntry, Is.LessThan(SmallLoss * (workload.Floor(computer) + moving)));
+    }
+
+    [Test]
     public void A_trial_ends_in_about_a_millisecond_when_the_work_outside_grows([Values(40_100, 43_300)] int afterMicroseconds)
     {
         // A trial has a lead of at most a millisecond to lose, and is not judged between one turn and the next nap.
@@ -60,6 +72,15 @@ public class TrialTests(Computer computer)
         // After a short spin it sees one more entry, reserves, and waits out that hold.
         List<long> waits = Programs.Seldom(computer, hammering: 1).Waits;
         Assert.That(waits, Is.Not.Empty.And.All.LessThan((2 * Microsecond) + (4 * Programs.Hold)));
+    }
+
+    [Test]
+    public void A_thread_that_seldom_comes_is_not_held_back_by_several_that_hammer()
+    {
+        // With a processor of its own it enters within its longest spin. Without one, it or a holder may have to sit out a slice.
+        int hammering = Math.Max(3, Processors - 1);
+        long bound = hammering < Processors ? 50 * Microsecond : computer.Machine.TimeSlice + (hammering * Turn);
+        Assert.That(Programs.Seldom(computer, hammering).Waits, Is.Not.Empty.And.All.LessThan(bound));
     }
 
     [Test]
