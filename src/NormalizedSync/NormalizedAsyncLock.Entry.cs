@@ -41,7 +41,12 @@ public sealed partial class NormalizedAsyncLock
 
         /// <summary>Turns the entry into a task, which can be awaited more than once or combined with others.</summary>
         /// <returns>A task that gives the scope, or is cancelled. Its scope must be disposed even if nobody waits for it any more.</returns>
-        public async Task<Scope> AsTask() => await ConfigureAwait(false);
+        public async Task<Scope> AsTask()
+        {
+            // Thrown by the await instead, this would end the process.
+            _waiter?.ContinuationOf(_number).ThrowIfRegistered();
+            return await ConfigureAwait(false);
+        }
 
         /// <summary>For the compiler: the entry is its own awaiter.</summary>
         /// <returns>This entry.</returns>
@@ -96,7 +101,7 @@ public sealed partial class NormalizedAsyncLock
         {
             if (!IsOver(version))
             {
-                return new Entry(null, this, version).AsTask().GetAwaiter().GetResult();
+                return BlockOn(new Entry(null, this, version).AsTask());
             }
 
             if (Atomic.CompareExchange(ref _version, version + 1, version) != version)
@@ -133,7 +138,23 @@ public sealed partial class NormalizedAsyncLock
             _continuation.Complete();
         }
 
-        private static InvalidOperationException UsedUp() => new("This entry has been awaited already. Keep its scope, or call AsTask to await it more than once.");
+        private static Scope BlockOn(Task<Scope> task)
+        {
+            try
+            {
+                return task.GetAwaiter().GetResult();
+            }
+            catch
+            {
+                // After an interrupt the entry is still in line, and nobody else can reach its scope.
+                _ = task.ContinueWith(DisposeResult, CancellationToken.None, TaskContinuationOptions.OnlyOnRanToCompletion, TaskScheduler.Default);
+                throw;
+            }
+        }
+
+        private static void DisposeResult(Task<Scope> task) => task.Result.Dispose();
+
+        private static InvalidOperationException UsedUp() => new("This entry has been awaited already. Keep its scope, or the task from one call of AsTask.");
 
         private static EntryWaiter? TakeSpare(NormalizedAsyncLock gate)
         {

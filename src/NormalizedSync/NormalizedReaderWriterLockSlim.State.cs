@@ -311,7 +311,7 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
             Queue.UpdateUnderGuard(RevokeBias);
         }
 
-        WaitQueue.TryTake(this, mode, 0, ref taken);
+        WaitQueue.TryTake(this, mode, mode == WaitMode.Upgrade ? _owner : 0, ref taken);
         if (!taken && timeout != 0)
         {
             _policy.BeginWait(Queue, mode, timeout, token).Take(ref taken);
@@ -338,7 +338,9 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
         {
             WaitMode.Shared => (state & Writer) == 0,
             WaitMode.Upgradeable => (state & (Writer | Upgrader)) == 0,
-            WaitMode.Upgrade => state == Upgrader,
+
+            // A callback that the thread ran inside its wait may have exited the upgradeable mode.
+            WaitMode.Upgrade => state == Upgrader && _owner == thread,
             _ => state == 0,
         };
         state += fits ? ChangeFor(mode) : 0;

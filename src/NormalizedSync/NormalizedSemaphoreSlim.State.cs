@@ -65,7 +65,7 @@ public partial class NormalizedSemaphoreSlim : IWaitable
     }
 
     /// <summary>Returns the state before. A woken thread leaves the word unguarded, but it takes only one permit: any more must wake others.</summary>
-    private nint Add(int permits) => HasWaiters && (permits > 1 || CurrentCount != 0) ? Queue.UpdateUnderGuard(permits) : WaitQueue.Update(this, permits);
+    private nint Add(int permits) => HasWaiters ? Queue.UpdateUnderGuard(permits) : WaitQueue.Update(this, permits);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private bool Take(long timeout, CancellationToken token) => (!token.IsCancellationRequested && TryTakeFast()) || TakeSlowly(timeout, token);

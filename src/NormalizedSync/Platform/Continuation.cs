@@ -7,49 +7,47 @@ internal sealed class Continuation : WorkItem
     private const int Completed = 2;
 
     private int _stage;
+
+    // One of the two, from the registration until it is on its way.
     private Action? _callback;
-    private ExecutionContext? _context;
-    private SynchronizationContext? _synchronizationContext;
-    private TaskScheduler? _scheduler;
+    private Resumption? _resumption;
 
     public bool IsCompleted => (Atomic.Read(ref _stage) & Completed) != 0;
 
     public static Continuation CreateCompleted() => new() { _stage = Completed };
 
-    public void Register(Action callback, ExecutionContext? context, bool useCurrentScheduler)
+    public void ThrowIfRegistered()
     {
         if ((Atomic.Read(ref _stage) & Registered) != 0)
         {
-            throw new InvalidOperationException("This entry is being awaited already. Call AsTask to await it more than once.");
-        }
-
-        _callback = callback;
-        _context = context;
-        if (useCurrentScheduler)
-        {
-            _synchronizationContext = SynchronizationContext.Current is { } current && current.GetType() != typeof(SynchronizationContext) ? current : null;
-            _scheduler = TaskScheduler.Current is var scheduler && scheduler != TaskScheduler.Default ? scheduler : null;
-        }
-
-        // Pairs with the addition in Complete: the later of the two sees both, and all that the earlier one wrote.
-        if (Atomic.Add(ref _stage, Registered) == Registered + Completed)
-        {
-            Schedule();
+            throw new InvalidOperationException("This entry is being awaited already. To await it more than once, keep the task from one call of AsTask.");
         }
     }
 
-    public void Complete()
+    public void Register(Action callback, ExecutionContext? flow, bool useCurrentScheduler)
     {
-        if (Atomic.Add(ref _stage, Completed) == Registered + Completed)
+        ThrowIfRegistered();
+        SynchronizationContext? context = useCurrentScheduler ? SynchronizationContext.Current : null;
+        context = context?.GetType() == typeof(SynchronizationContext) ? null : context;
+        TaskScheduler? scheduler = useCurrentScheduler && TaskScheduler.Current is var current && current != TaskScheduler.Default ? current : null;
+        if (flow is null && context is null && scheduler is null)
         {
-            Schedule();
+            _callback = callback;
         }
+        else
+        {
+            _resumption = new Resumption(callback, flow, context, scheduler);
+        }
+
+        Advance(Registered);
     }
 
-    /// <summary>False if the callback has yet to run.</summary>
+    public void Complete() => Advance(Completed);
+
+    /// <summary>False if the callback has yet to be taken out.</summary>
     public bool TryReset()
     {
-        if (Atomic.Read(ref _callback) is not null)
+        if (Atomic.Read(ref _callback) is not null || Atomic.Read(ref _resumption) is not null)
         {
             return false;
         }
@@ -60,47 +58,90 @@ internal sealed class Continuation : WorkItem
 
     public override void Execute()
     {
+        // The release pairs with TryReset, after which the field belongs to the next wait.
         Action callback = _callback!;
-        ExecutionContext? context = _context;
-        _context = null;
-        _synchronizationContext = null;
-        _scheduler = null;
-
-        // The release pairs with TryReset, after which the fields belong to the next wait.
         Atomic.Write(ref _callback, null);
-        if (context is null)
+        callback();
+    }
+
+    // The later of the two additions sees both, and all that was written before the earlier one.
+    private void Advance(int step)
+    {
+        if (Atomic.Add(ref _stage, step) != Registered + Completed)
         {
-            callback();
+            return;
+        }
+
+        if (_resumption is { } resumption)
+        {
+            Atomic.Write(ref _resumption, null);
+            resumption.Schedule();
         }
         else
         {
-            ExecutionContext.Run(context, Invoke, callback);
+            Queue();
         }
     }
 
-    private static void Invoke(object? callback) => ((Action)callback!)();
-
-    private void Schedule()
+    /// <summary>A callback for the application's scheduler. If that throws, it may or may not have taken it, so this runs only once.</summary>
+    private sealed class Resumption(Action callback, ExecutionContext? flow, SynchronizationContext? context, TaskScheduler? scheduler) : WorkItem
     {
-        try
+        private Action? _callback = callback;
+
+        /// <summary>The callback holds a lock by now, so it must run: on the pool, if its own scheduler refuses it.</summary>
+        public void Schedule()
         {
-            if (_synchronizationContext is { } context)
+            bool interrupted = false, isPosted = false;
+            for (bool retry = context is not null || scheduler is not null; retry && !isPosted;)
             {
-                context.Post(Run, this);
+                try
+                {
+                    Post();
+                    isPosted = true;
+                }
+                catch (Exception e)
+                {
+                    retry = e is ThreadInterruptedException or TaskSchedulerException { InnerException: ThreadInterruptedException };
+                    interrupted |= retry;
+                }
             }
-            else if (_scheduler is { } scheduler)
-            {
-                _ = Task.Factory.StartNew(Run, this, CancellationToken.None, TaskCreationOptions.DenyChildAttach, scheduler);
-            }
-            else
+
+            if (!isPosted)
             {
                 Queue();
             }
+
+            if (interrupted)
+            {
+                Scheduler.RestoreInterrupt();
+            }
         }
-        catch (ThreadInterruptedException)
+
+        public override void Execute()
         {
-            // Thrown inside the application's scheduler, which may or may not have taken the callback. A release must not throw it.
-            Scheduler.RestoreInterrupt();
+            Action? callback = Atomic.Exchange(ref _callback, null);
+            if (callback is not null && flow is not null)
+            {
+                ExecutionContext.Run(flow, Invoke, callback);
+            }
+            else
+            {
+                callback?.Invoke();
+            }
+        }
+
+        private static void Invoke(object? callback) => ((Action)callback!)();
+
+        private void Post()
+        {
+            if (context is not null)
+            {
+                context.Post(Run, this);
+            }
+            else
+            {
+                _ = Task.Factory.StartNew(Run, this, CancellationToken.None, TaskCreationOptions.DenyChildAttach, scheduler!);
+            }
         }
     }
 }

@@ -46,6 +46,9 @@ internal partial struct BlockingWait
     /// <summary>How many entries of all locks had to wait in line.</summary>
     public static long LockContentions => Atomic.Read(ref s_lockContentions);
 
+    /// <summary>Readers pass a writer without counting as entries, and could keep the word busy or set the bias again.</summary>
+    private readonly bool IsWriter => _mode is WaitMode.Exclusive or WaitMode.Upgrade && _queue.Target is IBiasedWaitable;
+
     /// <summary>Sets <paramref name="taken"/> unless the timeout passes. After an exception the caller holds nothing and is in no line.</summary>
     public void Take(ref bool taken)
     {
@@ -58,7 +61,7 @@ internal partial struct BlockingWait
         try
         {
             // A thread that seldom comes does not let a hammering one pass it twice.
-            SpinEnd end = _standsAside ? SpinEnd.TakenOrSpent : SpinWithin(ref policy.ForEntry, !policy.IsFrequent(_thread.Pace), ref taken);
+            SpinEnd end = _standsAside ? SpinEnd.TakenOrSpent : SpinWithin(ref policy.ForEntry, !policy.IsFrequent(_thread.Pace) || IsWriter, ref taken);
             long spun = _now - _start;
             if (!taken)
             {
@@ -230,7 +233,7 @@ internal partial struct BlockingWait
                     }
                 }
 
-                if (spinners > WaitPolicy.MaxSpinners || (endIfPassedOver && _queue.Target.Entries != entries))
+                if (spinners > WaitPolicy.MaxSpinners || (endIfPassedOver && (_queue.Target.Entries != entries || IsWriter)))
                 {
                     return spinners > WaitPolicy.MaxSpinners ? SpinEnd.TooManySpinners : SpinEnd.PassedOver;
                 }

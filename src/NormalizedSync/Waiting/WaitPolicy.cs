@@ -33,6 +33,9 @@ internal struct WaitPolicy
 
     public const long ReservationStandsAfter = 50 * Nanoseconds.PerMillisecond;
 
+    /// <summary>Under a reservation, a woken thread that may be in a callback keeps its turn for this long: many wake-ups, yet no visible stall.</summary>
+    public const long AnswerTime = Nanoseconds.PerMillisecond;
+
     /// <summary>A thread that waits for a pulse wakes this many more from the line. Many will only wait again, and one by one they leave processors idle.</summary>
     public const int ExtraWakeUpsInWait = 3;
 

@@ -1,3 +1,5 @@
+using NormalizedSync.Platform;
+
 namespace NormalizedSync.Waiting;
 
 /// <summary>Waiters chosen under a guard, to be woken once it is released. It allocates nothing.</summary>
@@ -40,7 +42,7 @@ internal struct WakeList
             waiter.ReleaseWakeClaim();
             try
             {
-                if (!waiter.Wake())
+                if (!waiter.Wake() && !AnswersInTime(waiter))
                 {
                     waiter.Line?.PassOver(waiter, ref this);
                 }
@@ -55,5 +57,21 @@ internal struct WakeList
         {
             System.Runtime.ExceptionServices.ExceptionDispatchInfo.Capture(failure).Throw();
         }
+    }
+
+    /// <summary>Most such threads were only on their way into the park. Where the order is promised, that is worth finding out.</summary>
+    private static bool AnswersInTime(Waiter waiter)
+    {
+        if (waiter.Line is not { IsReserved: true })
+        {
+            return false;
+        }
+
+        for (long end = Clock.Now + WaitPolicy.AnswerTime; waiter.RecentStatus == WaiterStatus.Awake && Clock.Now < end;)
+        {
+            Scheduler.Yield();
+        }
+
+        return waiter.RecentStatus != WaiterStatus.Awake;
     }
 }
