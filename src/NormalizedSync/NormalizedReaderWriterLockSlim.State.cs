@@ -16,7 +16,8 @@ namespace NormalizedSync;
 // A reader adds itself to a slot and then reads the word. A writer sets Guarded, which readers take as no bias, and then moves
 // the slots' counts into the word. With a fence inside each pair, the writer counts the reader or the reader backs out.
 //
-// A thread knows its own reads from its ReadHolds. Only the first reader of a free lock skips that, and signs _firstReader.
+// A thread finds its own reads in its ReadHolds. The two fast paths skip that table: the first reader of a free lock signs
+// _firstReader, and a thread's only read, in a slot, is noted in CurrentThread.
 [DebuggerDisplay("{DebuggerDisplay,nq}")]
 public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
 {
@@ -33,14 +34,17 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
     private const int InWord = -1;
     private const int AsOwner = -2;
 
+    // Added to the id in _firstReader, which is even, as that thread exits.
+    private const int HasLeft = 1;
+
     private static long s_lastId;
 
     private readonly long _id = Atomic.Add(ref s_lastId, 1);
     private nint _state;
     private WaitQueue? _queue;
-    private ReaderSlots? _slots;
+    private ReaderSlots _slots;
 
-    // Each of these two holds a thread's id only while that thread holds the lock, and only that thread writes it.
+    // Each of these two equals a thread's id only while that thread holds the lock, and only that thread writes it.
     private nint _firstReader;
     private nint _owner;
 
@@ -50,8 +54,8 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
     private bool _ownerReads;
     private int _entries;
 
-    // The reads since the last write that found another reader. A hint: readers update it without order.
-    private byte _concurrentReads;
+    // The reads since the last write that met or followed another reader. A hint: readers update it without order.
+    private byte _sharedReads;
 
     WaitKind IWaitable.Kind => WaitKind.ReaderWriterLock;
 
@@ -65,21 +69,39 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
 
     private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
 
+    private bool IsBiased => (Atomic.Read(ref _state) & (Biased | WaitQueue.Guarded)) == Biased;
+
     private string DebuggerDisplay => DebuggerText.Of(
         this, Wording.Count(CurrentReadCount, "reader") + (_owner == 0 ? "" : $", {DebuggerText.Holder(_owner)} to {(_writes != 0 ? "write" : "upgrade")}"), _disposed);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private bool TryRead(long timeout, CancellationToken token = default)
-    {
-        nint me = CurrentThread.IdOrNone;
-        return (!Runtime.AbortsThreads && me != CurrentThread.None && !token.IsCancellationRequested && TryReadFirst(me)) || TryReadBesideOthers(timeout, token);
-    }
+    private bool TryRead(long timeout, CancellationToken token = default) =>
+        (!Runtime.AbortsThreads && !token.IsCancellationRequested && !_disposed && TryReadFast()) || TryReadSlowly(timeout, token);
 
     // The word is read first: a compare-exchange that failed would take its cache line from all other readers.
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private bool TryReadFast()
+    {
+        nint me = CurrentThread.IdOrNone, state = Atomic.Read(ref _state);
+        if (state == 0)
+        {
+            return _firstReader == (me | HasLeft) ? TryReadFirst(me) : TryReadAfterAnother(me);
+        }
+
+        // With no other mode or reader in the word, and no other read on this thread, it cannot be a recursion.
+        if (state != Biased || CurrentThread.OnlyRead != 0 || CurrentThread.TabledReads != 0 || !TryEnterSlot(ref CurrentThread.ReaderSlot))
+        {
+            return false;
+        }
+
+        CurrentThread.OnlyRead = _id;
+        return true;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private bool TryReadFirst(nint me)
     {
-        if (Atomic.Read(ref _state) != 0 || _disposed || Atomic.CompareExchange(ref _state, Reader, 0) != 0)
+        if (Atomic.CompareExchange(ref _state, Reader, 0) != 0)
         {
             return false;
         }
@@ -88,12 +110,24 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
         return true;
     }
 
+    // Between distant cores readers seldom overlap, but taking turns costs them as much.
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private bool TryReadBesideOthers(long timeout, CancellationToken token)
+    private bool TryReadAfterAnother(nint me)
+    {
+        if (_slots.Exist)
+        {
+            CountSharedRead();
+        }
+
+        return me != CurrentThread.None && TryReadFirst(me);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private bool TryReadSlowly(long timeout, CancellationToken token)
     {
         ThreadRecord thread = BeginEntry(token);
         thread.Reads.MakeRoom();
-        if (_owner == thread.Id || _firstReader == thread.Id || thread.Reads.Find(_id) >= 0)
+        if (_owner == thread.Id || ReadDepth(thread) != 0)
         {
             Reread(thread);
             return true;
@@ -106,13 +140,18 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
             try { }
             finally
             {
-                countedIn = TryEnterSlot(ref thread.Reads);
-                taken = countedIn != InWord;
+                taken = IsBiased && TryEnterSlot(ref thread.Reads.PreferredSlot);
+                countedIn = taken ? thread.Reads.PreferredSlot : InWord;
             }
 
             if (!taken)
             {
-                BiasIfReadsOverlap();
+                if (Atomic.Read(ref _state) >= Reader)
+                {
+                    _slots.EnsureCreated();
+                    CountSharedRead();
+                }
+
                 Take(WaitMode.Shared, timeout, ref taken, token);
             }
         }
@@ -127,31 +166,35 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
         return taken;
     }
 
-    private int TryEnterSlot(ref ReadHolds reads)
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private bool TryEnterSlot(ref int slot)
     {
-        if ((Atomic.Read(ref _state) & (Biased | WaitQueue.Guarded)) == Biased)
+        _slots.Enter(ref slot);
+        if (IsBiased)
         {
-            int slot = _slots!.Enter(ref reads.PreferredSlot);
-            if ((Atomic.Read(ref _state) & (Biased | WaitQueue.Guarded)) == Biased)
-            {
-                return slot;
-            }
-
-            Uncount(slot, ref reads);
+            return true;
         }
 
-        return InWord;
+        ExitSlot(slot);
+        return false;
     }
 
-    /// <summary>Revoking a bias costs a cache miss for each slot, so it takes as many overlapping reads, which cost one each, to set it.</summary>
-    private void BiasIfReadsOverlap()
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private void ExitSlot(int slot)
     {
-        const int CostOfSettingAndRevoking = 8;
-        nint state = Atomic.Read(ref _state);
-        if (state >= Reader && (state & (Biased | WaitQueue.Guarded)) == 0 && ++_concurrentReads >= ReaderSlots.Count + CostOfSettingAndRevoking)
+        if (!_slots.TryExit(slot))
         {
-            _concurrentReads = 0;
-            _ = _slots ?? Atomic.Publish(ref _slots, new ReaderSlots());
+            // A writer that is emptying the slots holds the guard, so this comes after the count has arrived in the word.
+            WaitQueue.Update(this, -Reader);
+        }
+    }
+
+    /// <summary>Revoking a bias costs a cache miss for each slot, so it takes as many shared reads, which cost one each, to set it.</summary>
+    private void CountSharedRead()
+    {
+        if ((Atomic.Read(ref _state) & (Biased | WaitQueue.Guarded)) == 0 && ++_sharedReads >= ReaderSlots.Count)
+        {
+            _sharedReads = 0;
             Queue.UpdateUnderGuard(SetBias);
         }
     }
@@ -168,6 +211,11 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
             {
                 _firstReader = 0;
                 thread.Reads.Add(_id, InWord);
+            }
+            else if (CurrentThread.OnlyRead == _id)
+            {
+                CurrentThread.OnlyRead = 0;
+                thread.Reads.Add(_id, CurrentThread.ReaderSlot);
             }
 
             if (depth == 0)
@@ -187,8 +235,13 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
     {
         if (!Runtime.AbortsThreads && _firstReader == CurrentThread.IdOrNone)
         {
-            _firstReader = 0;
+            _firstReader = CurrentThread.IdOrNone | HasLeft;
             Add(-Reader);
+        }
+        else if (!Runtime.AbortsThreads && CurrentThread.OnlyRead == _id)
+        {
+            CurrentThread.OnlyRead = 0;
+            ExitSlot(CurrentThread.ReaderSlot);
         }
         else
         {
@@ -209,27 +262,66 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
         try { }
         finally
         {
-            ref ReadHolds.Hold hold = ref reads.At(index);
-            if (--hold.Depth == 0)
+            int countedIn = reads.At(index).CountedIn;
+            if (--reads.At(index).Depth == 0)
             {
-                int countedIn = hold.CountedIn;
                 reads.RemoveAt(index);
-                Uncount(countedIn, ref reads);
+                Uncount(countedIn);
             }
         }
     }
 
-    private void Uncount(int countedIn, ref ReadHolds reads)
+    private void Uncount(int countedIn)
     {
         if (countedIn == AsOwner)
         {
             _ownerReads = false;
         }
-        else if (countedIn == InWord || !_slots!.TryExit(countedIn, ref reads.PreferredSlot))
+        else if (countedIn == InWord)
         {
-            // A writer that is emptying the slots holds the guard, so this comes after the count has arrived in the word.
             Add(-Reader);
         }
+        else
+        {
+            ExitSlot(countedIn);
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private bool TryWrite(long timeout, CancellationToken token = default)
+    {
+        nint me = CurrentThread.IdOrNone;
+        if (Runtime.AbortsThreads || me == CurrentThread.None || _disposed || token.IsCancellationRequested || Atomic.CompareExchange(ref _state, Writer, 0) != 0)
+        {
+            return TryOwn(WaitMode.Exclusive, timeout, token);
+        }
+
+        _owner = me;
+        _writes = 1;
+        CountWrite();
+        return true;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private void ExitWrite()
+    {
+        if (!Runtime.AbortsThreads && _owner == CurrentThread.IdOrNone && _writes == 1 && _upgrades == 0 && !_ownerReads)
+        {
+            _writes = 0;
+            _owner = 0;
+            Add(-Writer);
+        }
+        else
+        {
+            ExitOwned(ref _writes, "write");
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private void CountWrite()
+    {
+        _sharedReads = 0;
+        CurrentThread.CountEntry(ref _entries);
     }
 
     /// <summary>Enters the write mode, with <see cref="WaitMode.Exclusive"/>, or the upgradeable one.</summary>
@@ -252,7 +344,7 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
 
         try
         {
-            if (!taken && (mode != WaitMode.Exclusive || !Atomic.ReplaceZero(ref _state, Writer, ref taken)))
+            if (!taken)
             {
                 Take(mode, timeout, ref taken, token);
             }
@@ -265,8 +357,7 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
                 depth++;
                 if (mode != WaitMode.Upgradeable)
                 {
-                    _concurrentReads = 0;
-                    CurrentThread.CountEntry(ref _entries);
+                    CountWrite();
                 }
             }
         }
@@ -306,11 +397,7 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
 
     private void Take(WaitMode mode, long timeout, ref bool taken, CancellationToken token)
     {
-        if (mode is WaitMode.Exclusive or WaitMode.Upgrade && (Atomic.Read(ref _state) & Biased) != 0)
-        {
-            Queue.UpdateUnderGuard(RevokeBias);
-        }
-
+        ((IBiasedWaitable)this).PrepareFor(mode);
         WaitQueue.TryTake(this, mode, mode == WaitMode.Upgrade ? _owner : 0, ref taken);
         if (!taken && timeout != 0)
         {
@@ -328,7 +415,8 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
         }
     }
 
-    private int ReadDepth(ThreadRecord thread) => _firstReader == thread.Id ? 1 : thread.Reads.Find(_id) is >= 0 and int index ? thread.Reads.At(index).Depth : 0;
+    private int ReadDepth(ThreadRecord thread) =>
+        _firstReader == thread.Id || CurrentThread.OnlyRead == _id ? 1 : thread.Reads.Find(_id) is >= 0 and int index ? thread.Reads.At(index).Depth : 0;
 
     private int OwnDepth(int depth) => _owner == ThreadRecord.CurrentId ? depth : 0;
 
@@ -362,7 +450,15 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
         Invariant.Check(state >= 0 && ((state & Writer) == 0 || state == Writer));
     }
 
-    void IBiasedWaitable.Revoke(ref nint state) => state += (state & Biased) == 0 ? 0 : (_slots!.TakeAll() * Reader) - Biased;
+    void IBiasedWaitable.Revoke(ref nint state) => state += (state & Biased) == 0 ? 0 : (_slots.TakeAll() * Reader) - Biased;
+
+    void IBiasedWaitable.PrepareFor(WaitMode mode)
+    {
+        if (mode is WaitMode.Exclusive or WaitMode.Upgrade && (Atomic.Read(ref _state) & Biased) != 0)
+        {
+            Queue.UpdateUnderGuard(RevokeBias);
+        }
+    }
 
     void IWaitable.GiveBack(WaitMode mode) => Add(-ChangeFor(mode));
 

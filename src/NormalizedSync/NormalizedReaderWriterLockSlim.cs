@@ -59,7 +59,7 @@ public partial class NormalizedReaderWriterLockSlim : IDisposable
     public LockRecursionPolicy RecursionPolicy => _supportsRecursion ? LockRecursionPolicy.SupportsRecursion : LockRecursionPolicy.NoRecursion;
 
     /// <summary>The threads that hold the read mode. While threads come and go, it is an estimate.</summary>
-    public int CurrentReadCount => (int)(Atomic.Read(ref _state) / Reader) + (Atomic.Read(ref _slots)?.Readers ?? 0) + (_ownerReads ? 1 : 0);
+    public int CurrentReadCount => (int)(Atomic.Read(ref _state) / Reader) + _slots.Readers + (_ownerReads ? 1 : 0);
 
     /// <summary>Whether the calling thread holds the read mode.</summary>
     public bool IsReadLockHeld => RecursiveReadCount != 0;
@@ -175,12 +175,12 @@ public partial class NormalizedReaderWriterLockSlim : IDisposable
     public void ExitUpgradeableReadLock() => ExitOwned(ref _upgrades, "upgradeable");
 
     /// <inheritdoc cref="EnterWriteLock(CancellationToken)"/>
-    public void EnterWriteLock() => TryOwn(WaitMode.Exclusive, Nanoseconds.Infinite);
+    public void EnterWriteLock() => TryWrite(Nanoseconds.Infinite);
 
     /// <summary>Enters the write mode, waiting as long as it takes.</summary>
     /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>. If it is already cancelled, even a free lock is not entered.</param>
     /// <exception cref="LockRecursionException">The calling thread only reads, or reads or writes and the policy allows no recursion.</exception>
-    public void EnterWriteLock(CancellationToken cancellationToken) => TryOwn(WaitMode.Exclusive, Nanoseconds.Infinite, cancellationToken);
+    public void EnterWriteLock(CancellationToken cancellationToken) => TryWrite(Nanoseconds.Infinite, cancellationToken);
 
     /// <inheritdoc cref="EnterWriteScope(CancellationToken)"/>
     public Scope EnterWriteScope() => EnterWriteScope(CancellationToken.None);
@@ -194,28 +194,28 @@ public partial class NormalizedReaderWriterLockSlim : IDisposable
     }
 
     /// <inheritdoc cref="TryEnterWriteLock(int, CancellationToken)"/>
-    public bool TryEnterWriteLock(int millisecondsTimeout) => TryOwn(WaitMode.Exclusive, Timeouts.Check(millisecondsTimeout));
+    public bool TryEnterWriteLock(int millisecondsTimeout) => TryWrite(Timeouts.Check(millisecondsTimeout));
 
     /// <inheritdoc cref="TryEnterWriteLock(TimeSpan, CancellationToken)"/>
-    public bool TryEnterWriteLock(TimeSpan timeout) => TryOwn(WaitMode.Exclusive, Timeouts.Check(timeout));
+    public bool TryEnterWriteLock(TimeSpan timeout) => TryWrite(Timeouts.Check(timeout));
 
     /// <summary>Enters the write mode, waiting for a limited time.</summary>
     /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
     /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
     /// <returns>Whether the mode was entered.</returns>
     public bool TryEnterWriteLock(int millisecondsTimeout, CancellationToken cancellationToken) =>
-        TryOwn(WaitMode.Exclusive, Timeouts.Check(millisecondsTimeout), cancellationToken);
+        TryWrite(Timeouts.Check(millisecondsTimeout), cancellationToken);
 
     /// <summary>Enters the write mode, waiting for a limited time.</summary>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
     /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
     /// <returns>Whether the mode was entered.</returns>
     public bool TryEnterWriteLock(TimeSpan timeout, CancellationToken cancellationToken) =>
-        TryOwn(WaitMode.Exclusive, Timeouts.Check(timeout), cancellationToken);
+        TryWrite(Timeouts.Check(timeout), cancellationToken);
 
     /// <summary>Undoes one entry of the write mode.</summary>
     /// <exception cref="SynchronizationLockException">The calling thread does not hold that mode.</exception>
-    public void ExitWriteLock() => ExitOwned(ref _writes, "write");
+    public void ExitWriteLock() => ExitWrite();
 
     /// <summary>Refuses further entries. Other threads can still exit what they hold.</summary>
     /// <exception cref="SynchronizationLockException">A thread waits for the lock, or the calling thread holds it.</exception>

@@ -46,9 +46,6 @@ internal partial struct BlockingWait
     /// <summary>How many entries of all locks had to wait in line.</summary>
     public static long LockContentions => Atomic.Read(ref s_lockContentions);
 
-    /// <summary>Readers pass a writer without counting as entries, and could keep the word busy or set the bias again.</summary>
-    private readonly bool IsWriter => _mode is WaitMode.Exclusive or WaitMode.Upgrade && _queue.Target is IBiasedWaitable;
-
     /// <summary>Sets <paramref name="taken"/> unless the timeout passes. After an exception the caller holds nothing and is in no line.</summary>
     public void Take(ref bool taken)
     {
@@ -61,7 +58,12 @@ internal partial struct BlockingWait
         try
         {
             // A thread that seldom comes does not let a hammering one pass it twice.
-            SpinEnd end = _standsAside ? SpinEnd.TakenOrSpent : SpinWithin(ref policy.ForEntry, !policy.IsFrequent(_thread.Pace) || IsWriter, ref taken);
+            SpinEnd end = _standsAside ? SpinEnd.TakenOrSpent : SpinWithin(ref policy.ForEntry, !policy.IsFrequent(_thread.Pace), ref taken);
+            if (!taken && !_standsAside && end == SpinEnd.TakenOrSpent && _budget != 0 && _queue.Target is IBiasedWaitable)
+            {
+                YieldToReaders(ref taken);
+            }
+
             long spun = _now - _start;
             if (!taken)
             {
@@ -191,6 +193,27 @@ internal partial struct BlockingWait
         return false;
     }
 
+    /// <summary>
+    /// Among many readers, one has usually been preempted. Parking would stop them all, and waking them preempts the next.
+    /// So the thread yields, for as long as that lets other threads run.
+    /// </summary>
+    private void YieldToReaders(ref bool taken)
+    {
+        long end = Math.Min(_deadline, _now + WaitPolicy.YieldTime);
+        for (int idleYields = 0; !taken && idleYields < WaitPolicy.MostIdleYields && _now < end && !_token.IsCancellationRequested;)
+        {
+            long start = _now;
+            Scheduler.Yield();
+            _now = Clock.Now;
+            idleYields += _now - start < WaitPolicy.ShortSpin ? 1 : 0;
+            Poll(reserve: false, ref taken);
+            if (!taken && _now - _start > Tuning.InterruptLatency)
+            {
+                ThreadRecord.ThrowIfInterruptIsDue(_now);
+            }
+        }
+    }
+
     private SpinEnd SpinWithin(ref WaitPolicy.SpinLimit limit, bool endIfPassedOver, ref bool taken)
     {
         // However the spins of frequent threads have failed, one that seldom comes spins long enough to see itself passed over.
@@ -233,7 +256,7 @@ internal partial struct BlockingWait
                     }
                 }
 
-                if (spinners > WaitPolicy.MaxSpinners || (endIfPassedOver && (_queue.Target.Entries != entries || IsWriter)))
+                if (spinners > WaitPolicy.MaxSpinners || (endIfPassedOver && _queue.Target.Entries != entries))
                 {
                     return spinners > WaitPolicy.MaxSpinners ? SpinEnd.TooManySpinners : SpinEnd.PassedOver;
                 }
@@ -261,6 +284,7 @@ internal partial struct BlockingWait
         {
             if (!_queue.IsReserved)
             {
+                (_queue.Target as IBiasedWaitable)?.PrepareFor(_mode);
                 WaitQueue.TryTake(_queue.Target, _mode, _thread.Id, ref taken);
             }
         }

@@ -56,6 +56,9 @@ internal interface IBiasedWaitable : IWaitable
 {
     /// <summary>Brings them into the word, so that each exit comes to the queue. Called under the guard, as an exclusive waiter joins.</summary>
     void Revoke(ref nint state);
+
+    /// <summary>The same from outside the guard, before an attempt, if this mode needs it.</summary>
+    void PrepareFor(WaitMode mode);
 }
 
 /// <summary>A primitive that knows where its holder took it.</summary>

@@ -1,3 +1,5 @@
+using NormalizedSync.Platform;
+
 namespace NormalizedSync.Waiting;
 
 /// <summary>
@@ -11,12 +13,11 @@ internal struct ReadHolds
 
     // Linear probing, at most half full. The id 0 marks a free entry.
     private Hold[]? _table;
-    private int _count;
 
     /// <summary>The index of the lock's hold, or -1.</summary>
     public readonly int Find(long lockId)
     {
-        if (_count != 0)
+        if (CurrentThread.TabledReads != 0)
         {
             Hold[] table = _table!;
             for (int index = Home(lockId, table); table[index].LockId != 0; index = (index + 1) & (table.Length - 1))
@@ -36,19 +37,19 @@ internal struct ReadHolds
     /// <summary>Allocates if it must, so that the next <see cref="Add"/> cannot fail once the lock is taken.</summary>
     public void MakeRoom()
     {
-        if (_table is null || 2 * (_count + 1) > _table.Length)
+        if (_table is null || 2 * (CurrentThread.TabledReads + 1) > _table.Length)
         {
             Grow();
         }
     }
 
-    public void Add(long lockId, int countedIn)
+    public readonly void Add(long lockId, int countedIn)
     {
         Insert(new Hold { LockId = lockId, Depth = 1, CountedIn = countedIn }, _table!);
-        _count++;
+        CurrentThread.TabledReads++;
     }
 
-    public void RemoveAt(int gap)
+    public readonly void RemoveAt(int gap)
     {
         // Later entries of the same run move up, unless that would put one before its home.
         Hold[] table = _table!;
@@ -63,7 +64,7 @@ internal struct ReadHolds
         }
 
         table[gap].LockId = 0;
-        _count--;
+        CurrentThread.TabledReads--;
     }
 
     // Fibonacci hashing: the ids of locks made one after another would otherwise form one long run.

@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
@@ -7,7 +8,7 @@ namespace NormalizedSync.Waiting;
 /// A writer moves all counts into the lock's state word, where it can wait for them. So a reader leaves by taking one from its
 /// slot if there is one, and otherwise from the word: the counts are interchangeable, and their sum is the number of readers.
 /// </remarks>
-internal sealed class ReaderSlots
+internal struct ReaderSlots
 {
     /// <summary>128 bytes: a cache line on Apple's processors, and the pair that Intel's fetch together.</summary>
     private const int Stride = 128 / sizeof(int);
@@ -16,47 +17,49 @@ internal sealed class ReaderSlots
     private const int MostSlots = 128;
 
     // Slot i is at (i + 1) * Stride, clear of the array's length and of the next object.
-    private readonly int[] _counts = new int[(Count + 2) * Stride];
+    private int[]? _counts;
 
     /// <summary>Twice the processors, so that a thread which meets another soon finds a slot to itself.</summary>
     public static int Count => Math.Min(2 * Cpu.Count, MostSlots);
+
+    public readonly bool Exist => _counts is not null;
 
     public int Readers
     {
         get
         {
             int readers = 0;
-            for (int index = Stride; index < _counts.Length - Stride; index += Stride)
+            for (int slot = 0; slot < Count && Atomic.Read(ref _counts) is not null; slot++)
             {
-                readers += Atomic.Read(ref _counts[index]);
+                readers += Atomic.Read(ref At(slot));
             }
 
             return readers;
         }
     }
 
-    /// <summary>Adds a reader with a full fence, and returns its slot.</summary>
-    public int Enter(ref int preferred)
-    {
-        while (true)
-        {
-            int slot = preferred;
-            ref int count = ref _counts[(slot + 1) * Stride];
-            int before = Atomic.Read(ref count);
-            if (Atomic.CompareExchange(ref count, before + 1, before) == before)
-            {
-                return slot;
-            }
+    /// <summary>Comes before all that follows. The lock's word publishes the array, when it says that readers may use it.</summary>
+    public void EnsureCreated() => _ = _counts ?? Atomic.Publish(ref _counts, new int[(Count + 2) * Stride]);
 
-            preferred = (slot + 1) % Count;
+    /// <summary>Adds a reader with a full fence. A thread that meets another in its slot moves on to the next.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public readonly void Enter(ref int slot)
+    {
+        ref int count = ref At(slot);
+        int before = Atomic.Read(ref count);
+        if (Atomic.CompareExchange(ref count, before + 1, before) != before)
+        {
+            slot = (slot + 1) % Count;
+            Atomic.Add(ref At(slot), 1);
         }
     }
 
     /// <summary>Removes a reader with a full fence. False if its count has been moved to the word.</summary>
-    public bool TryExit(int slot, ref int preferred)
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public readonly bool TryExit(int slot)
     {
-        ref int count = ref _counts[(slot + 1) * Stride];
-        for (int before; (before = Atomic.Read(ref count)) != 0; preferred = (slot + 1) % Count)
+        ref int count = ref At(slot);
+        for (int before; (before = Atomic.Read(ref count)) != 0;)
         {
             if (Atomic.CompareExchange(ref count, before - 1, before) == before)
             {
@@ -68,14 +71,17 @@ internal sealed class ReaderSlots
     }
 
     /// <summary>Empties the slots and returns their sum.</summary>
-    public int TakeAll()
+    public readonly int TakeAll()
     {
         int readers = 0;
-        for (int index = Stride; index < _counts.Length - Stride; index += Stride)
+        for (int slot = 0; slot < Count; slot++)
         {
-            readers += Atomic.Read(ref _counts[index]) == 0 ? 0 : Atomic.Exchange(ref _counts[index], 0);
+            readers += Atomic.Read(ref At(slot)) == 0 ? 0 : Atomic.Exchange(ref At(slot), 0);
         }
 
         return readers;
     }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private readonly ref int At(int slot) => ref _counts![(slot + 1) * Stride];
 }

@@ -36,6 +36,12 @@ internal struct WaitPolicy
     /// <summary>Under a reservation, a woken thread that may be in a callback keeps its turn for this long: many wake-ups, yet no visible stall.</summary>
     public const long AnswerTime = Nanoseconds.PerMillisecond;
 
+    /// <summary>A reader-writer lock's waiter yields for up to a dozen time slices before it joins the line. With 2 ms, 16 threads on 2 processors took twice as long.</summary>
+    public const long YieldTime = 50 * Nanoseconds.PerMillisecond;
+
+    /// <summary>It stops after this many yields that ran no other thread, which together cost about one park.</summary>
+    public const int MostIdleYields = 32;
+
     /// <summary>A thread that waits for a pulse wakes this many more from the line. Many will only wait again, and one by one they leave processors idle.</summary>
     public const int ExtraWakeUpsInWait = 3;
 
@@ -45,10 +51,10 @@ internal struct WaitPolicy
     /// <summary>Standing aside frees processors, so it is kept at a small loss, which is also the noise of a rate.</summary>
     private const float Tolerance = 0.95f;
 
-    /// <summary>A frequent thread waits for at least this share of its time. Below it, there is little to gain.</summary>
-    private const int WaitShareDivisor = 8;
+    /// <summary>A frequent thread waits for at least this share of its time. It is small because cache misses, the larger loss, do not show as waits.</summary>
+    private const int WaitShareDivisor = 32;
 
-    /// <summary>Of two equal threads that wait that much, each sees 1.75 entries for one of its own. A thread that sees more cannot keep the pace alone.</summary>
+    /// <summary>Of two equal threads that wait that much, each sees almost two entries for one of its own. A thread that sees more cannot keep the pace alone.</summary>
     private const float MostEntriesPerOwn = 2f * (WaitShareDivisor - 1) / WaitShareDivisor;
 
     /// <summary>A trial that keeps paying, and the rest after one that fails at once, double within these bounds. So the wrong mode takes about 1% of the time.</summary>
@@ -85,7 +91,7 @@ internal struct WaitPolicy
         // Nobody makes way for a visitor, which leaves at once. A thread whose turn has just been taken does so however little
         // it has waited, or the others would get one entry for each turn.
         _lastVisit = KeepsPace(thread) ? _lastVisit : now;
-        return now - _lastVisit >= Tuning.SpinTime && (thread.MostlyWaits || queue.IsReserved || now - queue.LastRelease < Window / WaitShareDivisor);
+        return now - _lastVisit >= Tuning.SpinTime && (thread.MostlyWaits || queue.IsReserved || now - queue.LastRelease < Window / 8);
     }
 
     /// <summary>How long the first in line naps, or 0 outside a trial. An eighth of the trial so far bounds the loss when a burst of entries ends.</summary>

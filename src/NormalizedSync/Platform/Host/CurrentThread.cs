@@ -15,6 +15,15 @@ internal static class CurrentThread
     [ThreadStatic]
     private static int t_entries;
 
+    [ThreadStatic]
+    private static long t_onlyRead;
+
+    [ThreadStatic]
+    private static int t_readerSlot;
+
+    [ThreadStatic]
+    private static int t_tabledReads;
+
     /// <summary><see cref="None"/> sends the thread to a lock's slow paths, which is all that the fast paths know of the settings.</summary>
     public static nint IdOrNone
     {
@@ -25,6 +34,14 @@ internal static class CurrentThread
 
     /// <summary>How many locks and permits the thread has taken. It wraps round.</summary>
     public static int Entries => t_entries;
+
+    /// <summary>The id of a reader-writer lock in whose slot <see cref="ReaderSlot"/> the thread reads without a table entry, or 0.</summary>
+    public static ref long OnlyRead => ref t_onlyRead;
+
+    public static ref int ReaderSlot => ref t_readerSlot;
+
+    /// <summary>How many locks the thread's table of reads holds.</summary>
+    public static ref int TabledReads => ref t_tabledReads;
 
     /// <summary>Counts an entry, for the thread and in the primitive's own counter.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
