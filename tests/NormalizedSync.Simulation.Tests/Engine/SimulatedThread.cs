@@ -24,6 +24,7 @@ internal enum Activity
 
 internal sealed class SimulatedThread(int index, string name, Action body)
 {
+    private (long Only, int Slot, int Tabled) _reads;
     private bool _interruptPending;
     private Queue<Action>? _messages;
 
@@ -52,6 +53,8 @@ internal sealed class SimulatedThread(int index, string name, Action body)
     public nint Id { get; set; } = CurrentThread.None;
 
     public int Entries { get; set; }
+
+    public ref (long Only, int Slot, int Tabled) Reads => ref _reads;
 
     /// <summary>The library's one thread-local object.</summary>
     public object? Local { get; set; }

@@ -33,6 +33,12 @@ internal static class CurrentThread
 
     public static int Entries => World.Current.Running.Entries;
 
+    public static ref long OnlyRead => ref World.Current.Running.Reads.Only;
+
+    public static ref int ReaderSlot => ref World.Current.Running.Reads.Slot;
+
+    public static ref int TabledReads => ref World.Current.Running.Reads.Tabled;
+
     public static void CountEntry(ref int entries)
     {
         World.Current.Touch(ref entries, writes: true);
