@@ -268,6 +268,11 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
                 reads.RemoveAt(index);
                 Uncount(countedIn);
             }
+            else
+            {
+                // Every exit of the runtime's lock is a full fence, also one that changes no shared count.
+                Atomic.Fence();
+            }
         }
     }
 
@@ -276,6 +281,7 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
         if (countedIn == AsOwner)
         {
             _ownerReads = false;
+            Atomic.Fence();
         }
         else if (countedIn == InWord)
         {
