@@ -110,12 +110,10 @@ plant 'Pulse: Wait does not spin for it' $pulse 'ConditionTests.native_2cpu.*dur
 # The reader-writer lock.
 
 plant 'Bias: a reader does not read the word again after it has counted itself' $readerwriter "$modes.*races_the_revocation" \
-    'Uncount(slot, ref reads);' 'return slot;' 'mutual exclusion'
+    'if (IsBiased)' 'if (true)' 'mutual exclusion'
 
 plant 'Bias: a reader trusts it while a writer is emptying the slots' $readerwriter "$modes.*races_the_revocation" \
-    '(Biased | WaitQueue.Guarded)) == Biased)
-            {
-                return slot;' 'Biased) == Biased) { return slot;' 'mutual exclusion'
+    '(Biased | WaitQueue.Guarded)) == Biased;' 'Biased) == Biased;' 'mutual exclusion'
 
 plant 'Bias: a writer that joins the line does not revoke it' $queue "$modes.*A_bias_that_is_set" \
     '(Target as IBiasedWaitable)?.Revoke(ref _copy);' '' Deadlock
@@ -124,7 +122,7 @@ plant 'Bias: it is set although a writer is in line' $readerwriter "$modes.*A_bi
     ' && _queue!.IsEmpty' '' Deadlock
 
 plant 'Bias: a reader counts itself with a read and a write' Waiting/ReaderSlots.cs "$modes.*meet_in_one_slot" \
-    'Atomic.CompareExchange(ref count, before + 1, before) == before' 'Atomic.Exchange(ref count, before + 1) >= 0'
+    'Atomic.CompareExchange(ref count, before + 1, before) != before' 'Atomic.Exchange(ref count, before + 1) < 0'
 
 plant 'Modes: the first reader takes the word with a read and a write' $readerwriter 'ReaderWriterTests.native_2cpu.*race_to_be_the_first' \
     'Atomic.CompareExchange(ref _state, Reader, 0) != 0' 'Atomic.Exchange(ref _state, Reader) < 0'
@@ -144,7 +142,7 @@ plant 'Async lock: a thread in line makes no reservation' $queue "$async.*in_the
     'reserve || waiter.Mode == WaitMode.Ordered' 'reserve' 'first in, first out'
 
 plant 'Async lock: a continuation that is registered during the grant never runs' Platform/Continuation.cs "$async.*registered_as_the_lock" \
-    'Atomic.Add(ref _stage, Registered) == Registered + Completed' 'IsCompleted || Atomic.Add(ref _stage, Registered) < 0' 'free at the end'
+    'Advance(Registered);' 'if (IsCompleted) { Advance(Registered); } else { Atomic.Add(ref _stage, Registered); }' 'free at the end'
 
 plant 'Async lock: a waiter is reused while a callback can reach it' NormalizedAsyncLock.Entry.cs "$async.*A_late_callback.*Canceled" \
     '_isReusable && ' 'scope.IsEntered && ' 'still waits'
@@ -177,7 +175,7 @@ plant 'Parker: a waiter is woken before its claim is released' Waiting/WakeList.
     'waiter.ReleaseWakeClaim();
             try
             {
-                if (!waiter.Wake())' 'try { bool answers = waiter.Wake(); waiter.ReleaseWakeClaim(); if (!answers)' Deadlock
+                if (!waiter.Wake()' 'try { bool answers = waiter.Wake(); waiter.ReleaseWakeClaim(); if (!answers' Deadlock
 
 # Only an allocation that fails shows these.
 

@@ -73,7 +73,9 @@ public abstract partial class ExclusionTests
                 mutex.CheckFree();
             },
             handlers: 1);
-        AssertSeen(seen, WaiterStatus.Parked, WaiterStatus.Awake, WaiterStatus.Away);
+
+        // A thread that has reserved gets time to answer, in which its handler starts.
+        AssertSeen(seen, WaiterStatus.Parked, WaiterStatus.Awake, hadReserved ? WaiterStatus.Awake : WaiterStatus.Away);
     }
 
     [Test]

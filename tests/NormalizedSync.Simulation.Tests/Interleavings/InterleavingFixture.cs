@@ -108,9 +108,9 @@ public abstract partial class InterleavingFixture(Machine machine)
         World.Current.Suspend(thread, Activity.Condition, Nanoseconds.Infinite);
     }
 
-    /// <summary>Lets the other threads run, in one order only, until they all wait.</summary>
+    /// <summary>Lets the other threads run, in one order only, until they all wait. One that yields is still on its way there.</summary>
     protected static void Settle() =>
-        Prepare(static () => WaitFor(static () => !World.Current.Threads.Exists(static thread => thread.Activity == Activity.Runnable)));
+        Prepare(static () => WaitFor(static () => !World.Current.Threads.Exists(static thread => thread.Activity is Activity.Runnable or Activity.Yield)));
 
     /// <summary>Sets the stage for a race: all threads follow the default schedule meanwhile.</summary>
     protected static void Prepare(Action stage) => Execution.Prepare(stage);

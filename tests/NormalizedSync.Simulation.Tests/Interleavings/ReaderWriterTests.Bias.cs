@@ -46,7 +46,7 @@ public partial class ReaderWriterTests
             Start("reader", gate.Read);
             gate.Enter(Mode.Read);
             JoinAll();
-            movedOn.Add(Waiting.ThreadRecord.Current.Reads.PreferredSlot != 0);
+            movedOn.Add(Platform.CurrentThread.ReaderSlot != 0 || Waiting.ThreadRecord.Current.Reads.PreferredSlot != 0);
             Check(gate.TryVisitOnAnotherThread(Mode.Write) == Outcome.TimedOut);
             gate.Exit(Mode.Read);
             gate.CheckFree();

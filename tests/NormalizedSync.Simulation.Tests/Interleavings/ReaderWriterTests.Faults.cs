@@ -28,7 +28,7 @@ public partial class ReaderWriterTests
             },
             failedAllocations: 2,
             preemptions: 1,
-            on: Machine with { HasFreshThreads = true });
+            on: Machine with { HasFreshThreads = true, Processors = 1 });
         AssertSeen(search.FailedAllocations, nameof(WeakReference), nameof(WaitQueue), nameof(ManagedSignal), nameof(ThreadWaiter), nameof(CancellationTokenRegistration));
     }
 
@@ -52,7 +52,7 @@ public partial class ReaderWriterTests
             },
             failedAllocations: 1,
             handlers: 1);
-        AssertSeen(search.FailedAllocations, nameof(ReaderSlots), nameof(WaitQueue));
+        AssertSeen(search.FailedAllocations, typeof(int[]).Name, nameof(WaitQueue));
     }
 
     [Test]

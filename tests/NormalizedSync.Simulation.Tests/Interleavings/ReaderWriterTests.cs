@@ -1,9 +1,10 @@
 using System.Runtime.CompilerServices;
+using NormalizedSync.Platform;
 using NormalizedSync.Waiting;
 
 namespace NormalizedSync.Simulation.Interleavings;
 
-[TestFixtureSource(nameof(ParkingMachines))]
+[TestFixtureSource(nameof(ReaderWriterMachines))]
 public partial class ReaderWriterTests(Machine machine) : InterleavingFixture(machine)
 {
     public enum Mode
@@ -20,6 +21,9 @@ public partial class ReaderWriterTests(Machine machine) : InterleavingFixture(ma
         Word,
         Slot,
     }
+
+    /// <summary>With two processors a waiter yields for long before it joins the line, so the fast paths also run on one.</summary>
+    public static Machine[] ReaderWriterMachines => [.. ParkingMachines, Machines[2]];
 
     [Test]
     public void A_reader_a_writer_and_an_upgrader_exclude_each_other() => Exhaust(
@@ -175,7 +179,7 @@ public partial class ReaderWriterTests(Machine machine) : InterleavingFixture(ma
             () =>
             {
                 var gate = new Gate();
-                var quitter = new Quitter(way);
+                var quitter = new Quitter(way, timeout: 60_000);
                 gate.Enter(Mode.Read);
                 SimulatedThread writer = Start("quitter", () => seen.Add(quitter.Succeeded(
                     upgrades ? gate.TryUpgrade(quitter.Timeout, quitter.Token) : gate.TryVisit(Mode.Write, quitter.Timeout, quitter.Token))));
@@ -280,7 +284,7 @@ public partial class ReaderWriterTests(Machine machine) : InterleavingFixture(ma
             return gate;
         }
 
-        public void BiasAtTheNextOverlap() => ConcurrentReadsOf(_lock) = byte.MaxValue / 2;
+        public void BiasAtTheNextOverlap() => SharedReadsOf(_lock) = byte.MaxValue / 2;
 
         public bool TryEnter(Mode mode, int timeout, CancellationToken token = default)
         {
@@ -298,7 +302,9 @@ public partial class ReaderWriterTests(Machine machine) : InterleavingFixture(ma
                 if (mode == Mode.Read)
                 {
                     ref ReadHolds reads = ref ThreadRecord.Current.Reads;
-                    Routes?.Add(reads.Find(IdOf(_lock)) is >= 0 and int index ? reads.At(index).CountedIn >= 0 ? Route.Slot : Route.Word : Route.FirstReader);
+                    int index = reads.Find(IdOf(_lock));
+                    bool isInSlot = CurrentThread.OnlyRead == IdOf(_lock) || (index >= 0 && reads.At(index).CountedIn >= 0);
+                    Routes?.Add(isInSlot ? Route.Slot : index >= 0 ? Route.Word : Route.FirstReader);
                 }
             }
 
@@ -377,8 +383,8 @@ public partial class ReaderWriterTests(Machine machine) : InterleavingFixture(ma
 
         private static bool MayShare(Mode a, Mode b) => (a, b) is (Mode.Read, not Mode.Write) or (not Mode.Write, Mode.Read);
 
-        [UnsafeAccessor(UnsafeAccessorKind.Field, Name = "_concurrentReads")]
-        private static extern ref byte ConcurrentReadsOf(NormalizedReaderWriterLockSlim gate);
+        [UnsafeAccessor(UnsafeAccessorKind.Field, Name = "_sharedReads")]
+        private static extern ref byte SharedReadsOf(NormalizedReaderWriterLockSlim gate);
 
         [UnsafeAccessor(UnsafeAccessorKind.Field, Name = "_id")]
         private static extern ref long IdOf(NormalizedReaderWriterLockSlim gate);
