@@ -179,7 +179,9 @@ public partial class ReaderWriterTests(Machine machine) : InterleavingFixture(ma
             () =>
             {
                 var gate = new Gate();
-                var quitter = new Quitter(way, timeout: 60_000);
+
+                // It has to outlast the yields. Without them, it has to end within the first park.
+                var quitter = new Quitter(way, timeout: Machine.Processors > 1 ? 60_000 : 3);
                 gate.Enter(Mode.Read);
                 SimulatedThread writer = Start("quitter", () => seen.Add(quitter.Succeeded(
                     upgrades ? gate.TryUpgrade(quitter.Timeout, quitter.Token) : gate.TryVisit(Mode.Write, quitter.Timeout, quitter.Token))));
