@@ -509,7 +509,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
         Reserve(waiter, false);
         _line.Remove(waiter);
         _tasks -= waiter is AsyncWaiter ? 1 : 0;
-        waiter.Line = null;
+        Atomic.Write(ref waiter.Line, null);
         waiter.Status = status;
     }
 

@@ -44,7 +44,7 @@ internal struct WakeList
             {
                 if (!waiter.Wake() && !AnswersInTime(waiter))
                 {
-                    waiter.Line?.PassOver(waiter, ref this);
+                    Atomic.Read(ref waiter.Line)?.PassOver(waiter, ref this);
                 }
             }
             catch (Exception e)
@@ -62,7 +62,7 @@ internal struct WakeList
     /// <summary>Most such threads were only on their way into the park. Where the order is promised, that is worth finding out.</summary>
     private static bool AnswersInTime(Waiter waiter)
     {
-        if (waiter.Line is not { IsReserved: true })
+        if (Atomic.Read(ref waiter.Line) is not { IsReserved: true })
         {
             return false;
         }
