@@ -6,7 +6,7 @@ namespace NormalizedSync;
 
 /// <summary>
 /// A re-entrant lock with a condition, in place of a lock object or a <c>System.Threading.Lock</c>. It spins for a time
-/// instead of a count, and starves nobody.
+/// instead of a count, and limits how long running threads can overtake a waiter.
 /// </summary>
 /// <remarks>
 /// In a C# project that references the package, <c>lock</c> and <see cref="Monitor"/> reach this lock. Keep it typed as

@@ -14,7 +14,7 @@ public static class NormalizedMonitor
     // would serve every lock statement in the process, and mark as cold whichever kind of lock was not in use at start-up.
     private const MethodImplOptions Routed = MethodImplOptions.AggressiveInlining | (MethodImplOptions)512;
 
-    /// <summary>How often an entry had to block, on any <see cref="NormalizedLock"/> and, where it counts them, the runtime's monitors.</summary>
+    /// <summary>How often an entry had to wait in line, on any <see cref="NormalizedLock"/> and, where it counts them, the runtime's monitors.</summary>
     public static long LockContentionCount => Runtime.MonitorContentionCount + BlockingWait.LockContentions;
 
     /// <summary>Enters the lock, waiting as long as it takes.</summary>

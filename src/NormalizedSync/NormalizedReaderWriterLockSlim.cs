@@ -6,8 +6,8 @@ using NormalizedSync.Waiting;
 namespace NormalizedSync;
 
 /// <summary>
-/// A lock for many readers or one writer, in place of <see cref="ReaderWriterLockSlim"/>. Readers that run at the same time
-/// write to no common cache line, and blocked threads enter in order of arrival, so neither side starves.
+/// A lock for many readers or one writer, in place of <see cref="ReaderWriterLockSlim"/>. Where reads overlap and writes are rare,
+/// readers count themselves in separate cache lines. Neither readers nor writers can keep the other side out for long.
 /// </summary>
 public partial class NormalizedReaderWriterLockSlim : IDisposable
 {
@@ -136,7 +136,7 @@ public partial class NormalizedReaderWriterLockSlim : IDisposable
 
     /// <summary>Enters the upgradeable mode, which one thread at a time can hold beside readers, waiting as long as it takes.</summary>
     /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>. If it is already cancelled, even a free lock is not entered.</param>
-    /// <exception cref="LockRecursionException">The calling thread only reads, or holds another mode and the policy allows no recursion.</exception>
+    /// <exception cref="LockRecursionException">The calling thread only reads, or holds any mode and the policy allows no recursion.</exception>
     public void EnterUpgradeableReadLock(CancellationToken cancellationToken) => TryOwn(WaitMode.Upgradeable, Nanoseconds.Infinite, cancellationToken);
 
     /// <inheritdoc cref="EnterUpgradeableReadScope(CancellationToken)"/>

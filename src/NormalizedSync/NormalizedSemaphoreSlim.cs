@@ -6,7 +6,7 @@ namespace NormalizedSync;
 
 /// <summary>
 /// A counting semaphore for threads and tasks, in place of <see cref="SemaphoreSlim"/>. It spins for a time instead of a
-/// count, serves its queue in order of arrival, and starves nobody.
+/// count, serves its queue in order of arrival, and limits how long running threads can overtake a waiter.
 /// </summary>
 public partial class NormalizedSemaphoreSlim : IDisposable
 {

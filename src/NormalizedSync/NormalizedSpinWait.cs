@@ -7,6 +7,7 @@ namespace NormalizedSync;
 /// <summary>
 /// Backs off in a retry loop or polls a condition, in place of <see cref="SpinWait"/>. It spins for a time, then yields,
 /// then sleeps for at most an eighth of the time already waited instead of a whole <c>Thread.Sleep(1)</c>.
+/// Without a precise timer it yields for at least 1 ms, and then does sleep a whole one.
 /// </summary>
 /// <remarks>A mutable struct, valid as <c>default</c>: keep it in a local, and do not copy it.</remarks>
 [DebuggerDisplay("Count = {Count}, NextSpinWillYield = {NextSpinWillYield}")]

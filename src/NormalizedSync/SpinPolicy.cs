@@ -67,7 +67,7 @@ public sealed class SpinPolicy
 
     /// <summary>
     /// How far into its wait a <see cref="NormalizedSpinWait"/> goes from yielding to sleeping, or
-    /// <see cref="Timeout.InfiniteTimeSpan"/> for never. Primitives with a queue park as soon as they have spun.
+    /// <see cref="Timeout.InfiniteTimeSpan"/> for never. Primitives with a queue do not use it: their waiters park.
     /// </summary>
     public TimeSpan SleepAfter { get; }
 

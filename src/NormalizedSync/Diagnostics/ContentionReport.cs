@@ -37,7 +37,7 @@ public sealed class ContentionReport
     /// <summary>The threads that wait, the longest wait first.</summary>
     public IReadOnlyList<ReportedThread> WaitingThreads { get; }
 
-    /// <summary>Whether the lock was released during the longest wait, even if the same thread took it again. False for other kinds.</summary>
+    /// <summary>Whether the lock or reader-writer lock was released during the longest wait, even if the same thread took it again. False for other kinds.</summary>
     public bool HasChangedHands { get; }
 
     /// <summary>The thread that holds the lock, or a reader-writer lock to write or to upgrade. Null for other kinds, and for a lock caught between two owners.</summary>

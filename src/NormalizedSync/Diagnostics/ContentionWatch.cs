@@ -53,7 +53,7 @@ public sealed class ContentionWatch : IDisposable
         }
     }
 
-    /// <summary>Lists the current waits, without stopping any thread. <c>SpinUntil</c> calls show only if they began under a watch.</summary>
+    /// <summary>Lists the current waits, without stopping any thread. <c>SpinUntil</c> calls show only if they began under a watch or a listener.</summary>
     /// <returns>One report for each primitive with waiters, the longest wait first.</returns>
     public static IReadOnlyList<ContentionReport> Snapshot() =>
         WaitGraph.Read().Select(ReportOf).OrderByDescending(WaitTimeOf).ToArray();

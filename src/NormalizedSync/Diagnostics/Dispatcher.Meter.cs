@@ -7,7 +7,7 @@ namespace NormalizedSync.Diagnostics;
 // Compiled for .NET 8 and later only: elsewhere, meters would need a package.
 internal static partial class Dispatcher
 {
-    static partial void AddMeter(List<IWaitSink> sinks)
+    static partial void AddMeter(List<IWaitSink> sinks) => Shielded(() =>
     {
         var meter = new Meter("NormalizedSync");
 
@@ -18,7 +18,7 @@ internal static partial class Dispatcher
         }
 
         sinks.Add(new MeterSink(meter));
-    }
+    });
 
     /// <summary>The instruments. A primitive's name is no attribute, because a program may have any number of them.</summary>
     private sealed class MeterSink(Meter meter) : IWaitSink

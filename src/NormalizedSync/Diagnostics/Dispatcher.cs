@@ -151,7 +151,7 @@ internal static partial class Dispatcher
         s_stripes = stripes;
         var sinks = new List<IWaitSink>();
         Shielded(() => sinks.Add(new SyncEventSource()));
-        Shielded(() => AddMeter(sinks));
+        AddMeter(sinks);
         s_sinks = [.. sinks];
     }
 

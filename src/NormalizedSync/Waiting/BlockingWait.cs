@@ -2,7 +2,7 @@ using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>The slow path of a thread: spin once, then wait in line. It lives on the thread's stack for one call.</summary>
+/// <summary>The slow path of a thread: spin or stand aside, then wait in line. It lives on the thread's stack for one call.</summary>
 internal partial struct BlockingWait
 {
     private static long s_lockContentions;
@@ -43,7 +43,7 @@ internal partial struct BlockingWait
         PassedOver,
     }
 
-    /// <summary>How many entries of all locks had to wait in line.</summary>
+    /// <summary>How many entries of any <see cref="NormalizedLock"/> had to wait in line.</summary>
     public static long LockContentions => Atomic.Read(ref s_lockContentions);
 
     /// <summary>Sets <paramref name="taken"/> unless the timeout passes. After an exception the caller holds nothing and is in no line.</summary>

@@ -1,6 +1,6 @@
 namespace NormalizedSync.Waiting;
 
-/// <summary>The engine's only hook for diagnostics. Its methods run on waiting threads, under no guard, and must not throw.</summary>
+/// <summary>The engine's only hook for diagnostics. Its methods run on the thread that waits or ends a task's wait, under no guard, and must not throw.</summary>
 internal interface IWaitObserver
 {
     /// <summary>Whether a wait that begins now is to be reported. <paramref name="now"/> is <see cref="Waiter.Untimed"/> if the clock was not read.</summary>

@@ -14,8 +14,9 @@ namespace NormalizedSync.Waiting;
 /// No wake-up is lost, because a waiter sets the bit with the same atomic update that reads the word. A release either came
 /// before that and is seen, or fails its compare-exchange and comes here. An Awake thread returns here before it parks or leaves.
 ///
-/// Running threads may barge past the line, which avoids convoys, unless a waiter has reserved. Tasks always do, and are
-/// granted directly. A thread is only ever woken to take for itself, so it owns nothing while it is not running.
+/// Running threads may barge past the line, which avoids convoys, unless a waiter has reserved. Tasks always reserve, and are
+/// granted directly. A thread is granted only what takes nothing from others, such as a set event. Otherwise it is woken to take
+/// for itself, so it owns nothing while it is not running.
 /// </remarks>
 internal sealed class WaitQueue(IWaitable target, IWaitObserver observer)
 {

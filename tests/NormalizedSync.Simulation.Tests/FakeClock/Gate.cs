@@ -27,7 +27,7 @@ internal sealed record Gate(Action Close, Action Open, Func<int, bool> TryEnter,
         return gate;
     }
 
-    /// <summary>A closed gate at which spins have been winning with no tug of war, so that a waiter first retries briefly.</summary>
+    /// <summary>A closed gate at which spins have been winning, so that a waiter gets the whole budget.</summary>
     public static Gate Calm(Primitive primitive)
     {
         Gate gate = Closed(primitive);

@@ -21,7 +21,7 @@ public class NormalizationTests : FakeClockFixture
     }
 
     [Test]
-    public void A_brief_retry_keeps_the_time_spun_within_a_quarter_of_the_budget(
+    public void After_spins_that_won_the_time_spun_stays_within_a_quarter_of_the_budget(
         [ValueSource(typeof(Gate), nameof(Gate.Queued))] Primitive primitive, [ValueSource(nameof(PauseCosts))] double pause)
     {
         foreach (double later in PauseCosts)

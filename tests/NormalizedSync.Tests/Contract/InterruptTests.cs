@@ -37,6 +37,9 @@ internal sealed class InterruptTests(GateKind<Gate> kind)
     public void A_loop_of_short_waits_sees_an_interrupt(double milliseconds)
     {
         Applies.Only(kind.Side == Side.Ours || milliseconds >= 1, "the BCL does not wait for less than a millisecond");
+        Applies.Only(
+            kind.Side == Side.Ours || !Host.IsMono || !kind.Call.Contains("ReaderWriter"),
+            "an interrupt can leave the internal lock of Mono's ReaderWriterLockSlim held for ever");
         var gate = kind.Close();
         var (looping, stop) = (new Flag(), new Flag());
         var waiter = Worker.Start(() =>
