@@ -35,7 +35,7 @@ internal static partial class Dispatcher
         private readonly Counter<long> _contentions = meter.CreateCounter<long>("normalizedsync.contentions", "{contention}", "Calls that had to wait.");
         private readonly Counter<long> _spins = meter.CreateCounter<long>("normalizedsync.spins", "{spin}", "Waits that spun, by whether that was enough.");
         private readonly Counter<long> _parks = meter.CreateCounter<long>("normalizedsync.parks", "{park}", "Times that a waiting thread went to sleep.");
-        private readonly Counter<long> _handOffs = meter.CreateCounter<long>("normalizedsync.handoffs", "{handoff}", "Locks and permits given straight to a waiter.");
+        private readonly Counter<long> _handOffs = meter.CreateCounter<long>("normalizedsync.handoffs", "{handoff}", "Waits that ended with a grant to a task, or with the entry of a thread that had asked to reserve.");
         private readonly Histogram<double> _duration = Histograms.CreateForSeconds(meter, "normalizedsync.wait.duration", "The length of a wait.");
 
         public bool HasListeners => _duration.Enabled || _contentions.Enabled || _spins.Enabled || _parks.Enabled || _handOffs.Enabled;
