@@ -104,6 +104,61 @@ internal sealed partial class AsyncLockTests
         Assert.That(runs, Is.EqualTo(rounds));
     }
 
+    [Test]
+    public void A_continuation_that_its_context_refuses_still_runs_and_releases() => Worker.Run(() =>
+    {
+        SynchronizationContext.SetSynchronizationContext(new QueueingContext { FirstFailure = new ObjectDisposedException("window") });
+        var scope = _gate.EnterScope();
+        var resumed = Observe(Awaiting.Plainly, () => Thread.CurrentThread.IsThreadPoolThread);
+
+        scope.Dispose();
+
+        Assert.That(resumed.Outcome(), Is.True);
+        _gate.EnterScope().Dispose();
+    });
+
+    [Test]
+    public void An_interrupt_inside_Post_reaches_the_releasing_thread_later_and_the_continuation_its_context() => Worker.Run(() =>
+    {
+        var context = new QueueingContext { FirstFailure = new ThreadInterruptedException() };
+        SynchronizationContext.SetSynchronizationContext(context);
+        var scope = _gate.EnterScope();
+        var resumed = Observe(Awaiting.Plainly, () => Thread.CurrentThread);
+
+        scope.Dispose();
+
+        Assert.Throws<ThreadInterruptedException>(() => Thread.Sleep(Timeout.Infinite));
+        context.RunOne();
+        Assert.That(resumed.Outcome(), Is.SameAs(Thread.CurrentThread));
+    });
+
+    [Test]
+    public void A_second_AsTask_fails_and_the_first_still_enters()
+    {
+        var scope = _gate.EnterScope();
+        var entry = _gate.EnterScopeAsync();
+        var (first, second) = (entry.AsTask(), entry.AsTask());
+
+        scope.Dispose();
+
+        Assert.That(second.Exception?.InnerException, Is.TypeOf<InvalidOperationException>());
+        Assert.That(first.Outcome().IsEntered);
+    }
+
+    [Test]
+    public void An_entry_whose_blocking_GetResult_was_interrupted_does_not_keep_the_lock()
+    {
+        var scope = _gate.EnterScope();
+        var entry = _gate.EnterScopeAsync();
+        var blocked = Worker.StartBlocked(() => entry.GetResult());
+        blocked.Thread.Interrupt();
+        Assert.That(blocked.Failure(), Is.TypeOf<ThreadInterruptedException>());
+
+        scope.Dispose();
+
+        Assert.That(_gate.EnterScopeAsync().AsTask().Outcome().IsEntered);
+    }
+
     /// <summary>Starts an entry, and calls <paramref name="look"/> in its continuation, whether it was granted or cancelled.</summary>
     private async Task<T> Observe<T>(Awaiting way, Func<T> look)
     {
@@ -128,7 +183,18 @@ internal sealed partial class AsyncLockTests
     {
         private readonly ConcurrentQueue<Action> _posted = new();
 
-        public override void Post(SendOrPostCallback d, object? state) => _posted.Enqueue(() => d(state));
+        public Exception? FirstFailure { get; set; }
+
+        public override void Post(SendOrPostCallback d, object? state)
+        {
+            if (FirstFailure is { } failure)
+            {
+                FirstFailure = null;
+                throw failure;
+            }
+
+            _posted.Enqueue(() => d(state));
+        }
 
         public void RunOne()
         {
