@@ -1,3 +1,5 @@
+using System.Diagnostics.Tracing;
+
 namespace NormalizedSync.Tests;
 
 /// <summary>The library's paths. Each is prepared with as little use of the library as it can be, and returns the call to make.</summary>
@@ -50,6 +52,13 @@ internal static class FirstUses
         _ = Task.Delay(Timeout.Infinite, source.Token);
         Require(signal.WaitOne(0) && Result(Task.FromResult(true)) && Task.CompletedTask.IsCompleted);
         Require(System.Diagnostics.Stopwatch.StartNew().IsRunning && Environment.ProcessorCount > 0 && Thread.CurrentThread.IsAlive);
+
+        // What the dispatcher's thread uses, which may be at any moment while the heap fills.
+        using var events = new UnusedEvents();
+#if NET
+        using var meter = new System.Diagnostics.Metrics.Meter(nameof(FirstUses));
+        Require(!meter.CreateCounter<long>("count").Enabled && !meter.CreateHistogram<double>("length").Enabled);
+#endif
     }
 
     private static Action With<T>(T subject, Action<T> use) => () => use(subject);
@@ -183,4 +192,6 @@ internal static class FirstUses
 
     private static void ReadTheCalibration() => Require(
         SpinCalibration.PauseNanoseconds > 0 && SpinCalibration.ProcessorCount > 0 && SpinCalibration.ConfigurationErrors.Count == 0);
+
+    private sealed class UnusedEvents : EventSource;
 }
