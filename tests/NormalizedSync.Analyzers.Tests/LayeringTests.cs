@@ -50,10 +50,11 @@ public class LayeringTests(string symbols)
     [Test]
     public void No_type_has_parts_in_two_layers() => AssertNone(Types.Where(type => LayersOf(type).Count() > 1).Select(type => type.Name));
 
+    /// <summary><c>Callbacks.Request</c> is only the argument list of one call into the runtime, whose callbacks take an object.</summary>
     [Test]
     public void Platform_hides_no_reference_in_an_object() => AssertNone(
         from type in Types
-        where LayersOf(type).Contains(Layer.Platform)
+        where LayersOf(type).Contains(Layer.Platform) && type is not { Name: "Request", ContainingType.Name: "Callbacks" }
         from member in type.GetMembers()
         where IsUntyped((member as IFieldSymbol)?.Type ?? (member as IPropertySymbol)?.Type) && !IsLockObject(member)
         select $"{type.Name}.{member.Name}");

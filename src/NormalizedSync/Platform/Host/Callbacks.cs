@@ -6,8 +6,8 @@ namespace NormalizedSync.Platform;
 /// </summary>
 internal static unsafe class Callbacks
 {
-    public static CancellationTokenRegistration Register<TState>(Action<object?> callback, TState state, CancellationToken token)
-        where TState : class => token.CanBeCanceled ? Interrupts.Defer(new Request<TState>(callback, state, token), &Add) : default;
+    public static CancellationTokenRegistration Register(Action<object?> callback, object state, CancellationToken token) =>
+        token.CanBeCanceled ? Interrupts.Defer(new Request(callback, state, token), &Add) : default;
 
     /// <summary>
     /// True if the callback is certain not to run after this returns. Older runtimes wait for a running callback, so
@@ -46,7 +46,7 @@ internal static unsafe class Callbacks
     public static AsyncFlowControl? SuppressFlow() =>
         ExecutionContext.IsFlowSuppressed() ? null : ExecutionContext.SuppressFlow();
 
-    private static CancellationTokenRegistration Add<TState>(Request<TState> request)
+    private static CancellationTokenRegistration Add(Request request)
     {
 #if NET
         return request.Token.UnsafeRegister(request.Callback, request.State);
@@ -99,5 +99,6 @@ internal static unsafe class Callbacks
         return true;
     }
 
-    private readonly record struct Request<TState>(Action<object?> Callback, TState State, CancellationToken Token);
+    // Not generic in its state: Mono crashes in a call through a pointer to a generic method.
+    private readonly record struct Request(Action<object?> Callback, object State, CancellationToken Token);
 }
