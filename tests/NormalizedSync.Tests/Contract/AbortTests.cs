@@ -112,6 +112,17 @@ internal sealed class AbortTests
         Assert.That(gate.TryEnterScope(0).IsEntered);
     }
 
+    /// <summary>Through a wait, an abort meets the few instructions of the stub too seldom for a test.</summary>
+    [Test]
+    public void An_abort_in_a_native_call_does_not_crash_the_runtime()
+    {
+        Applies.Only(Host.IsLinux, "the call is a futex");
+        var method = typeof(NormalizedLock).Assembly.GetType("NormalizedSync.Platform.Posix")!.GetMethod("HasFutex");
+        var call = (Func<bool>)Delegate.CreateDelegate(typeof(Func<bool>), method);
+
+        AbortAtRandom(1, () => call());
+    }
+
     private static void AbortAtRandom(int threads, Action step)
     {
         foreach (int round in Race.Rounds())

@@ -41,6 +41,12 @@ internal static unsafe class Posix
         Architecture.S390x => 238,
         _ => 0,
     };
+
+    [DllImport("libc", EntryPoint = "syscall", ExactSpelling = true)]
+    private static extern nint Syscall(nint number, nint a, nint b, nint c, nint d);
+
+    [DllImport("libc", EntryPoint = "nanosleep", ExactSpelling = true)]
+    private static extern int Nanosleep(Timespec* duration, Timespec* remaining);
 #else
     private static int s_futexNumber;
 
@@ -60,13 +66,38 @@ internal static unsafe class Posix
             _ => 0,
         };
     }
-#endif
+
+    // Mono crashes if an abort lands in the stub of a native call, and delivers none inside a finally block.
+    private static nint Syscall(nint number, nint a, nint b, nint c, nint d)
+    {
+        nint result;
+        try { }
+        finally
+        {
+            result = UnguardedSyscall(number, a, b, c, d);
+        }
+
+        return result;
+    }
+
+    private static int Nanosleep(Timespec* duration, Timespec* remaining)
+    {
+        int result;
+        try { }
+        finally
+        {
+            result = UnguardedNanosleep(duration, remaining);
+        }
+
+        return result;
+    }
 
     [DllImport("libc", EntryPoint = "syscall", ExactSpelling = true)]
-    private static extern nint Syscall(nint number, nint a, nint b, nint c, nint d);
+    private static extern nint UnguardedSyscall(nint number, nint a, nint b, nint c, nint d);
 
     [DllImport("libc", EntryPoint = "nanosleep", ExactSpelling = true)]
-    private static extern int Nanosleep(Timespec* duration, Timespec* remaining);
+    private static extern int UnguardedNanosleep(Timespec* duration, Timespec* remaining);
+#endif
 
     [StructLayout(LayoutKind.Sequential)]
     private readonly struct Timespec(long nanoseconds)
