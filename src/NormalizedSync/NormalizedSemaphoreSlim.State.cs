@@ -65,7 +65,22 @@ public partial class NormalizedSemaphoreSlim : IWaitable
     }
 
     /// <summary>Returns the state before. A woken thread leaves the word unguarded, but it takes only one permit: any more must wake others.</summary>
-    private nint Add(int permits) => HasWaiters ? Queue.UpdateUnderGuard(permits) : WaitQueue.Update(this, permits);
+    private nint Add(int permits)
+    {
+        if (HasWaiters)
+        {
+            return Queue.UpdateUnderGuard(permits);
+        }
+
+        // Threads may have joined the line, and the first been woken, since that test.
+        nint before = WaitQueue.Update(this, permits);
+        if (HasWaiters)
+        {
+            Queue.UpdateUnderGuard(0);
+        }
+
+        return before;
+    }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private bool Take(long timeout, CancellationToken token) => (!token.IsCancellationRequested && TryTakeFast()) || TakeSlowly(timeout, token);
@@ -125,5 +140,5 @@ public partial class NormalizedSemaphoreSlim : IWaitable
     }
 
     // If releases have filled the count meanwhile, the maximum wins over this permit.
-    void IWaitable.GiveBack(WaitMode mode) => WaitQueue.Update(this, 1);
+    void IWaitable.GiveBack(WaitMode mode) => Add(1);
 }

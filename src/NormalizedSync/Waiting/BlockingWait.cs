@@ -282,7 +282,8 @@ internal partial struct BlockingWait
     {
         if (_waiter is null)
         {
-            if (!_queue.IsReserved)
+            // An upgrade passes reservations, whose makers are waiting for its thread.
+            if (_mode == WaitMode.Upgrade || !_queue.IsReserved)
             {
                 (_queue.Target as IBiasedWaitable)?.PrepareFor(_mode);
                 WaitQueue.TryTake(_queue.Target, _mode, _thread.Id, ref taken);
