@@ -57,6 +57,31 @@ public partial class SemaphoreTests(Machine machine) : ExclusionTests(machine)
     });
 
     [Test]
+    public void A_batch_that_began_before_anybody_waited_reaches_the_waiter_behind_a_woken_thread() => Exhaust(
+        () =>
+        {
+            var semaphore = new NormalizedSemaphoreSlim(0);
+            Start("releaser", () =>
+            {
+                SimulatedThread first = Start("first", () => Take(semaphore));
+                WaitFor(() => IsParkedOrDone(first));
+                SimulatedThread second = Start("second", () => Take(semaphore));
+                WaitFor(() => IsParkedOrDone(second));
+                if (first.Activity is Activity.NativeWait or Activity.ManagedWait)
+                {
+                    Freeze(first, () => second.Activity == Activity.Done);
+                }
+
+                semaphore.Release();
+            });
+            semaphore.Release(2);
+            JoinAndCheckCount(semaphore, 1);
+
+            static bool IsParkedOrDone(SimulatedThread thread) => thread.Activity is Activity.NativeWait or Activity.ManagedWait or Activity.Done;
+        },
+        preemptions: 1);
+
+    [Test]
     public void A_batch_reaches_a_parked_and_an_arriving_waiter([Values] bool pumps) => Exhaust(() =>
     {
         var semaphore = new NormalizedSemaphoreSlim(0);
