@@ -45,8 +45,8 @@ plant 'Line: a thread is only woken by Set, and so misses it after a Reset' $que
 plant 'Line: a second release relies on the thread that the first has woken' NormalizedSemaphoreSlim.State.cs "$semaphore.*Further_releases" \
     '&& (before == 0 || !HasWaiters)' '' Deadlock
 
-plant 'Line: a batch relies on a thread that was woken before' NormalizedSemaphoreSlim.State.cs "$semaphore.*Further_releases" \
-    'private bool HasWaiters => _queue is { IsEmpty: false };' 'private bool HasWaiters => _queue is { IsEmpty: false } && CountOf(_state) != 0;' Deadlock
+plant 'Line: a batch relies on a thread that was woken before' NormalizedSemaphoreSlim.State.cs "$semaphore.*A_batch_that_began" \
+    'Queue.UpdateUnderGuard(0);' '' Deadlock
 
 # Reservations, and waiters that are away.
 
