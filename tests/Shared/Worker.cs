@@ -47,11 +47,12 @@ internal class Worker
     }
 
     /// <summary>Waits until the thread is in a managed wait.</summary>
-    /// <remarks>A spinner's <c>Sleep(0)</c> shows the same thread state for a moment, so one sighting is not enough.</remarks>
+    /// <remarks>A spinner's <c>Sleep(0)</c> shows the same thread state for a moment, so one sighting is not enough.
+    /// Without the kernel's view, so does a thread that was preempted on its way into a wait, which takes more.</remarks>
     public void AwaitBlocked()
     {
         int sightings = 0;
-        Patience.Until(() => IsDone || (sightings = LooksBlocked() ? sightings + 1 : 0) == 3, "the thread is blocked");
+        Patience.Until(() => IsDone || (sightings = LooksBlocked() ? sightings + 1 : 0) == (Host.IsLinux ? 3 : 10), "the thread is blocked");
         if (IsDone)
         {
             throw new InvalidOperationException("The thread ended where it should have blocked.", _failure);
