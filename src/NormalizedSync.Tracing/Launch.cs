@@ -3,7 +3,7 @@ using System.Diagnostics;
 using System.Globalization;
 using Microsoft.Diagnostics.NETCore.Client;
 
-namespace NormalizedSync.Tracing.Traces;
+namespace NormalizedSync.Tracing;
 
 /// <summary>
 /// Runs a command on our own standard streams, and finds the .NET programs that it starts. It polls for them. Having the runtime

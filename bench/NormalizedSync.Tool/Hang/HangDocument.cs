@@ -1,5 +1,5 @@
 using NormalizedSync.Tracing.Hangs;
-using static NormalizedSync.Tool.HangWording;
+using static NormalizedSync.Tracing.Hangs.HangWording;
 
 namespace NormalizedSync.Tool;
 

@@ -1,3 +1,4 @@
+using NormalizedSync.Tracing;
 using NormalizedSync.Tracing.Traces;
 
 namespace NormalizedSync.Tool;
@@ -123,9 +124,7 @@ internal static class TraceDocument
 
     private static string Subject(WaitFinding finding) => finding.Kind switch
     {
-        WaitType.Lock => Named("lock", finding),
-        WaitType.ReaderWriterLock => Named("reader-writer lock", finding),
-        WaitType.Semaphore => Named("semaphore", finding),
+        WaitType.Lock or WaitType.ReaderWriterLock or WaitType.Semaphore => Named(Tracing.WaitKind.Of(finding.Kind).Noun, finding),
         WaitType.AsyncLock => finding.Name is null ? "an async lock" : $"async lock {finding.Name}",
         WaitType.Task => "a task",
         WaitType.SpinUntil => "SpinUntil",

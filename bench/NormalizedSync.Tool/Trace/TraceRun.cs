@@ -168,7 +168,7 @@ internal sealed class TraceRun
     {
         _terminal.Status("");
         IReadOnlyList<Section> sections = TraceDocument.Of(report, threadNames);
-        _outputs.Write(() => _terminal.Render(sections), () => TraceJson.Serialize(report), () => Html.Render("normalized-sync trace", sections));
+        _outputs.Write(() => _terminal.Render(sections), () => ReportJson.Serialize("trace", report), () => Html.Render("normalized-sync trace", sections));
     }
 
     // Copied beside its place and then renamed, so that a full disk does not cost the file that was there.

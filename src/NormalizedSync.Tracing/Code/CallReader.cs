@@ -2,9 +2,9 @@ using System.Reflection.Emit;
 using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
 
-namespace NormalizedSync.Tracing.Traces;
+namespace NormalizedSync.Tracing;
 
-/// <summary>Lists a method's calls and loops, and follows a field through locals to the call that locks it.</summary>
+/// <summary>Lists a method's calls, loops and awaits, and follows a field through locals to the call that locks it.</summary>
 internal sealed class CallReader
 {
     private static readonly Dictionary<ILOpCode, OperandType> s_operands =
@@ -19,6 +19,12 @@ internal sealed class CallReader
     // The last object that was loaded, if it came from a field: the argument of a Monitor call.
     private Field? _lastObject;
 
+    // What the instruction before loaded, if it was a field: the owner of a field that is loaded next.
+    private Field? _owner;
+
+    // The compiler stores the number of an await in its state machine just before it suspends.
+    private int _constant = -1;
+
     public CallReader(MetadataNames names, BlobReader il)
     {
         _names = names;
@@ -29,6 +35,13 @@ internal sealed class CallReader
             byte first = il.ReadByte();
             var code = (ILOpCode)(first == 0xFE ? 0xFE00 | il.ReadByte() : first);
             int operand = ReadOperand(ref il, s_operands.TryGetValue(code, out OperandType type) ? type : throw new BadImageFormatException());
+            _owner = previous.Code is ILOpCode.Ldfld or ILOpCode.Ldsfld or ILOpCode.Call or ILOpCode.Callvirt ? _lastObject : null;
+            _constant = code is ILOpCode.Ldc_i4_s or ILOpCode.Ldc_i4 ? operand : code is >= ILOpCode.Ldc_i4_m1 and <= ILOpCode.Ldc_i4_8 ? (int)code - (int)ILOpCode.Ldc_i4_0 : _constant;
+            if (code == ILOpCode.Stfld && _constant >= 0 && names.Member(MetadataTokens.EntityHandle(operand)).Name == "<>1__state")
+            {
+                Awaits[_constant] = offset;
+            }
+
             if (code is ILOpCode.Call or ILOpCode.Callvirt)
             {
                 AddCall(offset, MetadataTokens.EntityHandle(operand), previous);
@@ -49,6 +62,9 @@ internal sealed class CallReader
     public List<Call> Calls { get; } = [];
 
     public List<(int Start, int End)> Loops { get; } = [];
+
+    /// <summary>By the state that an async method is suspended in, the offset of that await.</summary>
+    public Dictionary<int, int> Awaits { get; } = [];
 
     private static int ReadOperand(ref BlobReader il, OperandType type)
     {
@@ -81,7 +97,7 @@ internal sealed class CallReader
         switch (code)
         {
             case ILOpCode.Ldfld or ILOpCode.Ldsfld:
-                Load(FieldOf(MetadataTokens.EntityHandle(operand)));
+                Load(FieldOf(MetadataTokens.EntityHandle(operand), isStatic: code == ILOpCode.Ldsfld));
                 break;
             case (>= ILOpCode.Ldloc_0 and <= ILOpCode.Ldloc_3) or ILOpCode.Ldloc_s:
                 Load(_locals.GetValueOrDefault(code == ILOpCode.Ldloc_s ? operand : code - ILOpCode.Ldloc_0));
@@ -110,8 +126,8 @@ internal sealed class CallReader
         }
 
         Field? field = _receivers.Remove(callee.Type, out Field? receiver) ? receiver : callee.Type.EndsWith("Monitor", StringComparison.Ordinal) ? _lastObject : null;
-        Calls.Add(new(offset, callee, _names.LocalToken(handle), field?.Name, IsEndless: previous.Code == ILOpCode.Ldc_i4_m1));
-        Load(callee.NameStarts("get_") && callee.Name != "get_Item" ? FieldOf(handle) : null);
+        Calls.Add(new(offset, callee, _names.LocalToken(handle), field, IsEndless: previous.Code == ILOpCode.Ldc_i4_m1));
+        Load(callee.NameStarts("get_") && callee.Name != "get_Item" ? FieldOf(handle, _names.IsStaticMethod(handle)) : null);
     }
 
     private void Load(Field? field)
@@ -123,13 +139,10 @@ internal sealed class CallReader
         }
     }
 
-    // The compiler puts the source's name in angle brackets when it makes a field of a property, a parameter or a local.
-    private Field? FieldOf(EntityHandle handle)
+    private Field? FieldOf(EntityHandle handle, bool isStatic)
     {
         Member member = _names.Member(handle);
-        string name = member.NameStarts("get_") ? member.Name["get_".Length..] : member.Name.TrimStart('<').Split('>')[0];
-        return name.Length > 0 && _names.ValueType(handle) is { } type ? new(MethodName.Readable(member.Type, name), type) : null;
+        string name = member.NameStarts("get_") ? member.Name["get_".Length..] : MethodName.Variable(member.Name);
+        return name.Length > 0 && _names.ValueType(handle) is { } type ? new(member.Type, name, type, isStatic, isStatic ? null : _owner) : null;
     }
-
-    private sealed record Field(string Name, string Type);
 }

@@ -1,18 +1,22 @@
-namespace NormalizedSync.Tracing.Traces;
+namespace NormalizedSync.Tracing;
 
 /// <summary>A method on a stack.</summary>
 /// <param name="Member">Its name.</param>
-/// <param name="IsUser">Whether it is the program's, and not the platform's or this library's.</param>
+/// <param name="Origin">Whose it is.</param>
 /// <param name="Code">Its IL, for a method of the program's whose assembly could be read.</param>
 /// <param name="From">Where in the IL it is, or -1 if that is not known.</param>
 /// <param name="To">Optimized code maps to a range of IL, which ends before this offset.</param>
-internal sealed record Frame(Member Member, bool IsUser, MethodCode? Code = null, int From = -1, int To = -1)
+internal sealed record Frame(Member Member, Origin Origin, MethodCode? Code = null, int From = -1, int To = -1)
 {
     /// <summary>The JIT inlines deeper than this, but seldom code that waits.</summary>
     public const int InliningDepth = 3;
 
-    public CodeLocation Location =>
-        From >= 0 && Code?.Module.Line(Code, From) is { } line ? new(Member.Readable, line.File, line.Line) : new(Member.Readable);
+    /// <summary>Whether it is the program's, which includes its packages.</summary>
+    public bool IsUser => !Origin.IsPlatform;
+
+    public CodeLocation Location => From >= 0 && Code?.Module.Line(Code, From) is { } line
+        ? new(Member.Readable, line.File, line.Line) { Package = Origin.Package }
+        : new(Member.Readable) { Package = Origin.Package };
 
     /// <summary>The calls that the frame may be in.</summary>
     public IEnumerable<Call> CallsHere => Code?.Calls.Where(call => From <= call.Offset && call.Offset < To) ?? [];
@@ -21,7 +25,7 @@ internal sealed record Frame(Member Member, bool IsUser, MethodCode? Code = null
 
     /// <summary>The callee as a frame of its own, supposing that it was inlined here.</summary>
     public Frame? Inlined(Call call) =>
-        call.Token != 0 && !call.Callee.TypeStarts("System.") && Code?.Module.Method(call.Token) is { } code ? new(code.Member, true, code, 0, int.MaxValue) : null;
+        call.Token != 0 && !call.Callee.TypeStarts("System.") && Code?.Module.Method(call.Token) is { } code ? new(code.Member, Origin, code, 0, int.MaxValue) : null;
 
     /// <summary>Pins the frame to a wanted call. If that is in inlined methods, their frames are put back: the innermost comes first.</summary>
     public List<Frame>? Locate(Func<Call, bool> wanted, int depth = InliningDepth)

@@ -1,7 +1,7 @@
 using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
 
-namespace NormalizedSync.Tracing.Traces;
+namespace NormalizedSync.Tracing;
 
 /// <summary>Turns the tokens in IL into names, spelt as the runtime's events spell them.</summary>
 internal sealed class MetadataNames(MetadataReader metadata)
@@ -27,10 +27,14 @@ internal sealed class MetadataNames(MetadataReader metadata)
         return (SignatureTypeKind)signature.ReadByte() switch
         {
             SignatureTypeKind.Class => Type(signature.ReadTypeHandle()),
-            (SignatureTypeKind)SignatureTypeCode.Object or (SignatureTypeKind)SignatureTypeCode.GenericTypeInstance or (SignatureTypeKind)SignatureTypeCode.SZArray => "",
+            (SignatureTypeKind)SignatureTypeCode.GenericTypeInstance => signature.ReadSignatureTypeCode() == SignatureTypeCode.TypeHandle ? Type(signature.ReadTypeHandle()) : "",
+            (SignatureTypeKind)SignatureTypeCode.Object or (SignatureTypeKind)SignatureTypeCode.SZArray => "",
             _ => null,
         };
     }
+
+    public bool IsStaticMethod(EntityHandle handle) =>
+        metadata.GetBlobReader(Parts(handle).Signature).ReadSignatureHeader() is { Kind: SignatureKind.Method, IsInstance: false };
 
     /// <summary>The token of a called method that this module defines, or 0.</summary>
     public int LocalToken(EntityHandle handle) =>

@@ -24,6 +24,9 @@ internal static partial class MethodName
         return owner.Length == 0 ? Member(method) : $"{owner}.{Member(method)}";
     }
 
+    /// <summary>For a field that the compiler made, the property, parameter or local behind it. Empty if there is none.</summary>
+    public static string Variable(string field) => field.StartsWith('<') && field.IndexOf('>') is > 0 and int end ? field[1..end] : field;
+
     private static string Member(string name) => Generated().Match(name) switch
     {
         { Success: false } => name switch

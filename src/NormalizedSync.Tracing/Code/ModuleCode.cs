@@ -2,7 +2,7 @@ using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
 using System.Reflection.PortableExecutable;
 
-namespace NormalizedSync.Tracing.Traces;
+namespace NormalizedSync.Tracing;
 
 /// <summary>An assembly of the target's, read from where the target loaded it.</summary>
 internal sealed class ModuleCode : IDisposable
@@ -60,6 +60,6 @@ internal sealed class ModuleCode : IDisposable
         MethodBodyBlock body = _image.GetMethodBody(address);
         var names = new MetadataNames(metadata);
         var reader = new CallReader(names, body.GetILReader());
-        return new(this, token, names.Member(handle), reader.Calls, reader.Loops, [.. body.ExceptionRegions]);
+        return new(this, token, names.Member(handle), reader, [.. body.ExceptionRegions]);
     }
 }

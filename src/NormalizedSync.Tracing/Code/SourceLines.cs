@@ -7,7 +7,7 @@ namespace NormalizedSync.Tracing;
 internal sealed record SourceLine(string File, int Line)
 {
     /// <summary>Without the folder, which may be from another operating system.</summary>
-    public override string ToString() => $"{File[(File.AsSpan().LastIndexOfAny('/', '\\') + 1)..]}:{Line}";
+    public override string ToString() => $"{Origin.FileName(File)}:{Line}";
 }
 
 /// <summary>Finds source lines in the portable PDB that is beside a module or embedded in it. It asks no symbol server.</summary>

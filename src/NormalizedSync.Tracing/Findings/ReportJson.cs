@@ -1,11 +1,10 @@
 using System.Text.Json;
 using System.Text.Json.Nodes;
 using System.Text.Json.Serialization;
-using NormalizedSync.Tracing.Traces;
 
-namespace NormalizedSync.Tool;
+namespace NormalizedSync.Tracing;
 
-internal static class TraceJson
+internal static class ReportJson
 {
     /// <summary>Raised when a field is removed or changes its meaning, and not when one is added.</summary>
     private const int Version = 1;
@@ -18,11 +17,16 @@ internal static class TraceJson
         Converters = { new JsonStringEnumConverter(JsonNamingPolicy.CamelCase), new Microseconds() },
     };
 
-    public static string Serialize(TraceReport report)
+    /// <param name="command">The tool's command whose report it is.</param>
+    /// <param name="report">A record whose properties are the format's fields.</param>
+    public static string Serialize<T>(string command, T report)
     {
-        JsonObject fields = JsonSerializer.SerializeToNode(report, s_options)!.AsObject();
-        fields.Insert(0, "format", "normalized-sync trace");
-        fields.Insert(1, "version", Version);
+        var fields = new JsonObject { ["format"] = "normalized-sync " + command, ["version"] = Version };
+        foreach ((string name, JsonNode? value) in JsonSerializer.SerializeToNode(report, s_options)!.AsObject())
+        {
+            fields[name] = value?.DeepClone();
+        }
+
         return fields.ToJsonString(s_options) + "\n";
     }
 

@@ -21,7 +21,7 @@ internal sealed record DumpFrame(ClrMethod Method, ulong InstructionPointer, IRe
 /// <summary>A living thread and its stack.</summary>
 internal sealed class DumpThread
 {
-    public DumpThread(ClrThread thread, Func<ClrMethod, int, Frame> describe)
+    public DumpThread(ClrThread thread, Func<ClrMethod, int, CodeLocation> describe)
     {
         Thread = thread;
         ILookup<ulong, DumpValue> roots = thread.EnumerateStackRoots()
@@ -31,7 +31,7 @@ internal sealed class DumpThread
         Waiting = [.. Frames.TakeWhile(frame => frame.IsPlumbing && frame is not ({ Type: "System.Threading.ExecutionContext" or "System.Threading.Thread+StartHelper" } or { Name: "StartCallback" }))];
 
         // Of the plumbing, a reader needs only the name of the method that the program called.
-        IEnumerable<Frame> shown = Waiting.TakeLast(1).Select(frame => new Frame(MethodName.Readable(frame.Type, frame.Name), null))
+        IEnumerable<CodeLocation> shown = Waiting.TakeLast(1).Select(frame => new CodeLocation(MethodName.Readable(frame.Type, frame.Name)))
             .Concat(Frames.Where(frame => !frame.IsPlumbing).Select(frame => describe(frame.Method, frame.ILOffset)));
         Party = new(thread.State.HasFlag(ClrThreadState.TS_TPWorkerThread) ? PartyKind.PoolThread : PartyKind.Thread, () => WithoutStubs(shown))
         {
@@ -58,9 +58,9 @@ internal sealed class DumpThread
         (type.ThreadStaticFields.FirstOrDefault(field => field.Name == name) ?? throw new UnknownLayoutException(Names.Plain(type))) is var field && field.IsInitialized(Thread) ? field : null;
 
     // An async method that has not yet been suspended is on the stack twice: its body, and the stub that started it.
-    private static List<Frame> WithoutStubs(IEnumerable<Frame> frames)
+    private static List<CodeLocation> WithoutStubs(IEnumerable<CodeLocation> frames)
     {
-        List<Frame> all = [.. frames];
+        List<CodeLocation> all = [.. frames];
         return [.. all.Where((frame, index) => index == 0 || frame.Line is not null || all[index - 1].Line is null || frame.Method != all[index - 1].Method)];
     }
 }

@@ -30,7 +30,7 @@ internal sealed class FieldNames(HashSet<ulong> wanted, Func<DumpValue, bool> ha
                 DumpValue value = field.IsInitialized(module.AppDomain) ? DumpValue.Of(field.ReadObject(module.AppDomain)) : default;
                 if (Offer(field, value))
                 {
-                    _statics.Add((Names.Plain(field.ContainingType), Names.Variable(field.Name!), value));
+                    _statics.Add((Names.Plain(field.ContainingType), MethodName.Variable(field.Name!), value));
                 }
             }
         }
@@ -49,7 +49,7 @@ internal sealed class FieldNames(HashSet<ulong> wanted, Func<DumpValue, bool> ha
         }
     }
 
-    private static bool IsNamedReference(ClrField field) => field.IsObjectReference && Names.Variable(field.Name ?? "").Length > 0;
+    private static bool IsNamedReference(ClrField field) => field.IsObjectReference && MethodName.Variable(field.Name ?? "").Length > 0;
 
     private static bool IsDeclaredPrimitive(ClrType? type) => type?.Name is { } name && (name is RuntimeLayout.Semaphore or RuntimeLayout.Lock || LibraryLayout.Primitives.ContainsKey(name));
 
@@ -76,7 +76,7 @@ internal sealed class FieldNames(HashSet<ulong> wanted, Func<DumpValue, bool> ha
         bool isCaptured = type.Contains("+<", StringComparison.Ordinal);
         if (!_names.TryGetValue(value.Address, out var known) || (known.IsCaptured && !isCaptured))
         {
-            _names[value.Address] = (MethodName.Readable(type, Names.Variable(field.Name!)) + index, isCaptured);
+            _names[value.Address] = (MethodName.Readable(type, MethodName.Variable(field.Name!)) + index, isCaptured);
         }
 
         return true;

@@ -1,6 +1,4 @@
-using NormalizedSync.Tracing.Hangs;
-
-namespace NormalizedSync.Tool;
+namespace NormalizedSync.Tracing.Hangs;
 
 /// <summary>What to do about each finding.</summary>
 internal static class HangAdvice

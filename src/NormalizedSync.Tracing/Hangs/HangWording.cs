@@ -1,6 +1,4 @@
-using NormalizedSync.Tracing.Hangs;
-
-namespace NormalizedSync.Tool;
+namespace NormalizedSync.Tracing.Hangs;
 
 /// <summary>What a hang's threads, tasks and primitives are called.</summary>
 internal static class HangWording
@@ -57,5 +55,5 @@ internal static class HangWording
         _ => "",
     };
 
-    public static string Place(Frame frame) => frame.Line is null ? frame.Method : $"{frame.Method}  {frame.Line}";
+    public static string Place(CodeLocation frame) => $"{frame.Method}  {frame.Place}".TrimEnd();
 }

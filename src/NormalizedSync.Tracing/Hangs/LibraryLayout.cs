@@ -81,7 +81,7 @@ internal sealed class LibraryLayout(RuntimeLayout runtime, IReadOnlyList<DumpVal
             case ResourceKind.AsyncLock when (state & AsyncLockIsHeld) != 0:
                 DumpValue site = target["_takenAt"];
                 SourceLine? line = site["<File>k__BackingField"].Text is { Length: > 0 } file ? new(file, (int)site.Number("<Line>k__BackingField")) : null;
-                resource.TakenAt = new(site["<Member>k__BackingField"].Text ?? "", line);
+                resource.TakenAt = new(site["<Member>k__BackingField"].Text ?? "", line?.File, line?.Line);
                 break;
         }
     }

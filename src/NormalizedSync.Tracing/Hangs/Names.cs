@@ -14,9 +14,6 @@ internal static partial class Names
 
     public static string Short(DumpValue value) => value.TypeName[(value.TypeName.AsSpan().LastIndexOfAny('.', '+') + 1)..];
 
-    /// <summary>For a field that the compiler made, the property, parameter or local behind it. Empty if there is none.</summary>
-    public static string Variable(string field) => field.StartsWith('<') && field.IndexOf('>') is > 0 and int end ? field[1..end] : field;
-
     public static bool IsFramework(string name) => name.StartsWith("System.", StringComparison.Ordinal);
 
     // A list follows a name. A bracket anywhere else begins a name that the compiler made.

@@ -1,7 +1,5 @@
 namespace NormalizedSync.Tracing.Hangs;
 
-internal sealed record Frame(string Method, SourceLine? Line);
-
 internal enum PartyKind
 {
     Thread,
@@ -13,7 +11,7 @@ internal enum PartyKind
 }
 
 /// <summary>A thread or a task: whatever can wait and hold.</summary>
-internal sealed class Party(PartyKind kind, Func<IReadOnlyList<Frame>>? stack = null)
+internal sealed class Party(PartyKind kind, Func<IReadOnlyList<CodeLocation>>? stack = null)
 {
     public PartyKind Kind => kind;
 
@@ -29,7 +27,7 @@ internal sealed class Party(PartyKind kind, Func<IReadOnlyList<Frame>>? stack = 
     public List<Resource> Holds { get; } = [];
 
     /// <summary>Innermost first. It is read on first use, while the dump must still be open.</summary>
-    public IReadOnlyList<Frame> Stack => field ??= stack?.Invoke() ?? [];
+    public IReadOnlyList<CodeLocation> Stack => field ??= stack?.Invoke() ?? [];
 
     public void Await(Wait wait)
     {

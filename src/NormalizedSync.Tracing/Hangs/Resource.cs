@@ -59,7 +59,7 @@ internal sealed class Resource(ResourceKind kind, DumpValue target)
     public bool IsComplete { get; set; }
 
     /// <summary>For an async lock: its own record of the entry that holds it.</summary>
-    public Frame? TakenAt { get; set; }
+    public CodeLocation? TakenAt { get; set; }
 
     public bool IsDelay => target.Is(RuntimeLayout.Task + "+DelayPromise");
 

@@ -188,9 +188,9 @@ internal sealed class WaitReader
         }
     }
 
-    private void NoteUse(Party waiter, MethodCode code)
+    private void NoteUse(Party waiter, MethodCode? code)
     {
-        if (code.TakesAndReleases)
+        if (code?.Regions.Any(region => region.Acquire.Callee.Acquires == WaitType.Semaphore) == true)
         {
             _usedAsLocks.Add(waiter.Wait!.Resource);
         }

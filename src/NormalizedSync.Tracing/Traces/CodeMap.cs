@@ -22,7 +22,8 @@ internal sealed class CodeMap : IDisposable
 
     /// <summary>The program's assemblies that were on a stack, and could not be read. One that was made at run time has no file.</summary>
     public IEnumerable<string> UnreadModules =>
-        _opened.Where(module => module.Value is null).Select(module => FileName(_modules[module.Key].Path)).Where(name => Path.GetExtension(name) is ".dll" or ".exe" && !IsPlatform(name));
+        _opened.Where(module => module.Value is null).Select(module => _modules[module.Key].Path)
+            .Where(path => Path.GetExtension(path) is ".dll" or ".exe" && !Origin.OfModule(path).IsPlatform).Select(Origin.FileName);
 
     public void ReadFrom(TraceEventDispatcher source)
     {
@@ -74,11 +75,11 @@ internal sealed class CodeMap : IDisposable
         .. from method in _methods.Values
            where method.IsJitted
            group method by (method.Module, method.Token) into versions
-           where versions.Count() > 1 && IsUser(versions.First())
+           where versions.Count() > 1 && !OriginOf(versions.First()).IsPlatform
            let code = Open(versions.Key.Module)?.Method(versions.Key.Token)
            from call in code?.Calls ?? []
            where call.Callee.Waits == type
-           select new Frame(code!.Member, true, code).At(call).Location,
+           select new Frame(code!.Member, OriginOf(versions.First()), code).At(call).Location,
     ];
 
     public void Dispose()
@@ -88,11 +89,6 @@ internal sealed class CodeMap : IDisposable
             module?.Dispose();
         }
     }
-
-    private static string FileName(string path) => path[(path.AsSpan().LastIndexOfAny('/', '\\') + 1)..];
-
-    private static bool IsPlatform(string name) =>
-        name.Split('.', '+')[0] is "System" or "Microsoft" or "Interop" or "Internal" || name.StartsWith("FSharp.Core.", StringComparison.Ordinal);
 
     private static (int Native, int IL)[] Offsets(MethodILToNativeMapTraceData map) =>
         [.. Enumerable.Range(0, Math.Min(map.CountOfMapEntries, map.EventDataLength / 8)).Select(i => (map.NativeOffset(i), map.ILOffset(i))).OrderBy(entry => entry.Item1)];
@@ -110,11 +106,7 @@ internal sealed class CodeMap : IDisposable
         return _methods[method.MethodStartAddress] = added;
     }
 
-    // Routing puts a System.Threading.Monitor into the program's own assembly, and a program may be named Microsoft.Something.
-    private bool IsUser(NativeMethod method) =>
-        !method.Type.StartsWith("System.", StringComparison.Ordinal) && (_modules.TryGetValue(method.Module, out (string Path, Guid Symbols) module)
-            ? FileName(module.Path) != "NormalizedSync.dll" && (!IsPlatform(FileName(module.Path)) || File.Exists(Path.ChangeExtension(module.Path, ".pdb")))
-            : !IsPlatform(method.Type) && !new Member(method.Type, method.Name).IsThreading);
+    private Origin OriginOf(NativeMethod method) => Origin.Of(method.Type, _modules.GetValueOrDefault(method.Module).Path);
 
     private Frame? Resolve(ulong address, bool readsPlatform)
     {
@@ -126,16 +118,16 @@ internal sealed class CodeMap : IDisposable
         }
 
         var member = new Member(method.Type, method.Name);
-        bool isUser = IsUser(method);
-        if (!(isUser || (readsPlatform && method.IsJitted)) || Open(method.Module)?.Method(method.Token) is not { } code)
+        Origin origin = OriginOf(method);
+        if ((origin.IsPlatform && !(readsPlatform && method.IsJitted)) || Open(method.Module)?.Method(method.Token) is not { } code)
         {
-            return new(member, isUser);
+            return new(member, origin);
         }
 
         // Negative offsets mark prologues, epilogues and code that the JIT added.
         (int Native, int IL)[] map = method.Map ?? [];
         int from = map.LastOrDefault(entry => entry.Native <= (int)(address - _starts[index]) && entry.IL >= 0, (Native: 0, IL: -1)).IL;
-        return new(member, isUser, code, from, from < 0 ? -1 : map.Where(entry => entry.IL > from).Select(entry => entry.IL).DefaultIfEmpty(int.MaxValue).Min());
+        return new(member, origin, code, from, from < 0 ? -1 : map.Where(entry => entry.IL > from).Select(entry => entry.IL).DefaultIfEmpty(int.MaxValue).Min());
     }
 
     private ModuleCode? Open(long id)

@@ -10,10 +10,9 @@ internal sealed record TraceReport(
 
 /// <summary>The call sites that wait for one thing, or all that spin or sleep in one way.</summary>
 internal sealed record WaitFinding(WaitType Kind, string? Name, double WaitMs, int Threads, double? AverageWaitMs, IReadOnlyList<WaitSite> Sites, IReadOnlyList<Holder> Holders)
+    : Finding(Kind, Name, Threads)
 {
     public bool LibraryHelps { get; init; }
-
-    public string Advice { get; init; } = "";
 
     [JsonIgnore]
     public IReadOnlyList<Lane> Lanes { get; init; } = [];
@@ -28,29 +27,5 @@ internal sealed record Holder(CodeLocation Location, double WaitMs, bool Inferre
 /// <summary>Frames in the order of the calls, the outermost first.</summary>
 internal sealed record CallPath(double WaitMs, IReadOnlyList<CodeLocation> Frames);
 
-internal sealed record CodeLocation(string Method, string? File = null, int? Line = null)
-{
-    [JsonIgnore]
-    public string Place => File is null || Line is not { } line ? "" : new SourceLine(File, line).ToString();
-
-    public override string ToString() => Place.Length == 0 ? Method : $"{Method} ({Place})";
-}
-
 /// <summary>For each equal slice of the trace, the part of it in which a thread waited, and in which it held others up.</summary>
 internal sealed record Lane(int Thread, float[] Waiting, float[] Holding);
-
-internal enum WaitType
-{
-    None,
-    Lock,
-    ReaderWriterLock,
-    Semaphore,
-    AsyncLock,
-    Task,
-    SpinUntil,
-    Spin,
-    Sleep,
-
-    /// <summary>Waiting for work or for a signal.</summary>
-    Idle,
-}

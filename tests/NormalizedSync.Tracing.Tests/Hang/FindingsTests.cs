@@ -160,7 +160,7 @@ internal sealed class FindingsTests(string framework, bool isOptimized)
     /// <summary>The first line of a source file of the target that has <paramref name="text"/>, from the one that has <paramref name="after"/>.</summary>
     private static string Line(string file, string after, string text)
     {
-        string sources = Path.Combine(Path.GetDirectoryName(Child.Scenario(Child.Net10)[1])!, "../../../../tests/NormalizedSync.Tracing.Target/Hang");
+        string sources = Path.Combine(Path.GetDirectoryName(Child.Scenario(Child.Net10)[1])!, "../../../../tests/NormalizedSync.Tracing.Programs/Target/Hang");
         List<string> lines = [.. File.ReadLines(Path.Combine(sources, file))];
         int start = lines.FindIndex(line => line.Contains(after, StringComparison.Ordinal));
         return $"{file}:{lines.FindIndex(start, line => line.Contains(text, StringComparison.Ordinal)) + 1}\n";

@@ -82,12 +82,7 @@ internal static class Advice
                 + "NormalizedSync helps only if the holds are short.");
         }
 
-        string replacement = finding.Kind switch
-        {
-            WaitType.Semaphore => "NormalizedSemaphoreSlim",
-            WaitType.ReaderWriterLock => "NormalizedReaderWriterLockSlim",
-            _ => "NormalizedLock",
-        };
+        string replacement = WaitKind.Of(finding.Kind).Replacement ?? "NormalizedLock";
         string cause = $"No long hold explains these waits: the time goes into passing {held} from thread to thread. Take it less often, or split it.";
         return seen.IsOurs ? (false, cause)
             : finding.Sites[0].Call is "Mutex.WaitOne" or "Semaphore.WaitOne" ? (false, $"{cause} NormalizedSync would not help unless one process is all that shares it.")

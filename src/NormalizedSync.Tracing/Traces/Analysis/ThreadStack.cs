@@ -46,7 +46,7 @@ internal sealed class ThreadStack
 
     public bool IsInLoop { get; init; }
 
-    public bool CanHaveHolder => Type is WaitType.Lock or WaitType.ReaderWriterLock or WaitType.Semaphore or WaitType.AsyncLock;
+    public bool CanHaveHolder => WaitKind.Of(Type).HasOwner;
 }
 
 /// <summary>A frame that is between an acquire and its release.</summary>
@@ -81,4 +81,16 @@ internal enum StackSource
     ExternalSample,
     WaitEvent,
     ContentionEvent,
+}
+
+internal static class Samples
+{
+    /// <summary>Whether a sample in this method shows a wait.</summary>
+    public static bool ShowsWait(this Member member, StackSource source) => source == StackSource.ExternalSample
+
+        // A slow path that is often taken gets inlined. What is left to show the wait is that the thread has left managed code.
+        ? member.IsSlowPath || member.Waits is WaitType.Semaphore or WaitType.ReaderWriterLock or WaitType.Task
+
+        // While the sampler is stopping the threads, the monitor sends even an uncontended entry down its slow path.
+        : member.IsSlowPath && !(member.Type == "System.Threading.Monitor" && member.Waits == WaitType.Lock);
 }
