@@ -14,7 +14,7 @@ internal sealed class NoiseCommand(Terminal terminal, CancellationToken interrup
     protected override IReadOnlyList<Section> Document(Report report) =>
         [ReportDocument.Conditions(report), .. ProgramTable.Of(report).Select(section => section with { Title = "The runtime's build over itself" })];
 
-    private static Lineup RuntimeTwice(Settings settings)
+    public static Lineup RuntimeTwice(Settings settings)
     {
         Lineup lineup = RoutedLineup.Create(settings);
         lineup.Builds[0] = lineup.Builds[1] with { Name = "Runtime again", Role = Role.Ours };

@@ -7,9 +7,9 @@ if (ChildCommands.TryServe(args, AllPeers.Create))
     return 0;
 }
 
-if (args is ["targets" or "noise", ..])
+if (args is ["search" or "targets" or "noise", ..])
 {
-    return Application.Run(args, (terminal, interrupt) => [new TargetsCommand(terminal, interrupt), new NoiseCommand(terminal, interrupt)]);
+    return Application.Run(args, (terminal, interrupt) => [new SearchCommand(terminal, interrupt), new TargetsCommand(terminal, interrupt), new NoiseCommand(terminal, interrupt)]);
 }
 
 return BenchmarkSwitcher.FromAssembly(typeof(AllPeers).Assembly).Run(args)

@@ -3,8 +3,8 @@ namespace NormalizedSync.Scenarios;
 /// <summary>A named way to make a fresh primitive for each run.</summary>
 public sealed record Entrant<T>(string Name, Role Role, Func<T> Create);
 
-/// <summary>One compilation of the source in Programs/.</summary>
-public sealed record Build(bool IsRouted, Func<string, SmallProgram> Program);
+/// <summary>One compilation of the source in Programs/ and Uses/.</summary>
+public sealed record Build(bool IsRouted, Func<string, SmallProgram> Program, IReadOnlyList<UseKind> Uses);
 
 /// <summary>Who takes part in each kind of scenario. It starts with our types and those they replace; a program may add more.</summary>
 public sealed class Lineup
@@ -15,7 +15,7 @@ public sealed class Lineup
     /// <param name="ourBuild">The programs, compiled with our types and routing.</param>
     public Lineup(Settings settings, Func<ConditionGate> ourLock, Func<ConditionGate> routedObject, Build ourBuild)
     {
-        Builds = [new("NormalizedSync", Role.Ours, () => ourBuild), new("Runtime", Role.Peer, () => new Build(IsRouted: false, Programs.ProgramList.Create))];
+        Builds = [new("NormalizedSync", Role.Ours, () => ourBuild), new("Runtime", Role.Peer, () => new Build(IsRouted: false, Programs.ProgramList.Create, UseKind.All))];
         Monitors = [new("NormalizedLock", Role.Ours, ourLock), new("Monitor", Role.Peer, () => new MonitorGate())];
         Locks = [.. Monitors.Select(AsGate)];
 #if NET9_0_OR_GREATER

@@ -9,7 +9,7 @@ namespace NormalizedSync.Scenarios;
 internal static class Arithmetic
 {
     // AggressiveOptimization, which netstandard2.0 cannot name: the code that was calibrated is never replaced.
-    private const MethodImplOptions CompiledOnce = (MethodImplOptions)512;
+    public const MethodImplOptions CompiledOnce = (MethodImplOptions)512;
 
     private static readonly double NanosecondsPerStep = Calibrate();
 

@@ -15,34 +15,53 @@ internal sealed class Slice
 
     public bool HasEnded => Volatile.Read(ref _hasEnded.Value) != 0;
 
-    /// <summary>
-    /// Runs <paramref name="body"/> on each thread, which returns once it sees <see cref="HasEnded"/>. The slice is
-    /// lengthened until <paramref name="hasProgressed"/>, since no figure per operation exists without one.
-    /// </summary>
-    public void Run(int threads, double duration, Action<int> body, Func<bool> hasProgressed)
-    {
-        using var started = new ManualResetEvent(false);
-        ThreadGroup.Run(threads, body, Start, KeepTime);
+    /// <summary>Runs <paramref name="body"/> on each thread, which returns once it sees <see cref="HasEnded"/>.</summary>
+    public void Run(int threads, double duration, Action<int> body, Func<bool> hasProgressed) =>
+        Run(threads, body, ThreadGroup.Deadline, () => End(duration, ThreadGroup.Deadline, hasProgressed));
 
-        void Start()
+    /// <summary>The caller runs <paramref name="keepTime"/> once the threads have started, which must call <see cref="End"/>.</summary>
+    public void Run(int threads, Action<int> body, TimeSpan deadline, Action keepTime)
+    {
+        if (threads == 0)
         {
-            _startCpu = CpuClock.Process;
-            StartTime = Clock.Now;
+            keepTime();
+            return;
+        }
+
+        using var started = new ManualResetEvent(false);
+        ThreadGroup.Run(threads, body, Starting, Meanwhile, deadline);
+
+        void Starting()
+        {
+            Start();
             started.Set();
         }
 
-        void KeepTime()
+        void Meanwhile()
         {
             ThreadGroup.Await(started);
-            Thread.Sleep((int)Math.Ceiling(duration / Clock.Millisecond));
-            while (!hasProgressed() && Clock.Now - StartTime < ThreadGroup.Deadline.TotalSeconds * Clock.Second)
-            {
-                Thread.Sleep(1);
-            }
-
-            Cpu = CpuClock.Process - _startCpu;
-            Elapsed = Clock.Now - StartTime;
-            Volatile.Write(ref _hasEnded.Value, 1);
+            keepTime();
         }
+    }
+
+    /// <summary>The figures count from here.</summary>
+    public void Start()
+    {
+        _startCpu = CpuClock.Process;
+        StartTime = Clock.Now;
+    }
+
+    /// <summary>Sleeps through the slice, and on until <paramref name="hasProgressed"/>, since no figure per operation exists without one.</summary>
+    public void End(double duration, TimeSpan deadline, Func<bool> hasProgressed)
+    {
+        Thread.Sleep((int)Math.Ceiling(duration / Clock.Millisecond));
+        while (!hasProgressed() && Clock.Now - StartTime < deadline.TotalSeconds * Clock.Second)
+        {
+            Thread.Sleep(1);
+        }
+
+        Elapsed = Clock.Now - StartTime;
+        Cpu = CpuClock.Process - _startCpu;
+        Interlocked.Exchange(ref _hasEnded.Value, 1);
     }
 }

@@ -37,7 +37,7 @@ internal sealed class ThreadGroup
     /// Runs <paramref name="body"/> on each thread, and <paramref name="starting"/> once, just before they start.
     /// The caller runs <paramref name="meanwhile"/> before it waits for them.
     /// </summary>
-    public static ThreadGroup Run(int size, Action<int> body, Action? starting = null, Action? meanwhile = null)
+    public static ThreadGroup Run(int size, Action<int> body, Action? starting = null, Action? meanwhile = null, TimeSpan? deadline = null)
     {
         var group = new ThreadGroup(size, body, starting, new ManualResetEvent(false));
         Member[] members = [.. Enumerable.Range(0, size).Select(_ => Idle.TryPop(out Member? idle) ? idle : new Member(new AutoResetEvent(false)))];
@@ -48,7 +48,7 @@ internal sealed class ThreadGroup
         }
 
         meanwhile?.Invoke();
-        Await(group._finished);
+        Await(group._finished, deadline);
         if (group._failure is { } failure)
         {
             // The other threads may be stuck behind the failed one, so they are never used again.
@@ -59,9 +59,9 @@ internal sealed class ThreadGroup
         return group;
     }
 
-    public static void Await(WaitHandle handle)
+    public static void Await(WaitHandle handle, TimeSpan? deadline = null)
     {
-        if (!handle.WaitOne(Deadline))
+        if (!handle.WaitOne(deadline ?? Deadline))
         {
             throw new MeasurementException("The threads did not finish: a wake-up was lost, or they deadlocked.");
         }

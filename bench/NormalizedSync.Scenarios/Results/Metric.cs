@@ -12,6 +12,11 @@ public sealed record Metric(string Name, string Unit)
 
     public static Metric LongestWait { get; } = new("longest wait", "ns");
 
+    /// <summary>Of requests that arrive at a rate, timed from their arrival.</summary>
+    public static Metric Percentile99 { get; } = new("99th percentile", "ns");
+
+    public static Metric Timeouts { get; } = new("timeouts", "count");
+
     public static Metric Percentile999 { get; } = new("99.9th percentile", "ns");
 
     public static Metric LongestOperation { get; } = new("longest operation", "ns");

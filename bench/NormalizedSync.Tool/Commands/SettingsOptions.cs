@@ -67,13 +67,13 @@ internal sealed class SettingsOptions
         || Regex.IsMatch(entry.Id, "^" + Regex.Escape(pattern).Replace(@"\*", ".*") + "$", RegexOptions.IgnoreCase | RegexOptions.CultureInvariant);
 
     // PowerShell hands "2,4" over as two arguments, so both forms are taken.
-    private static Option<string[]> List(string name, string helpName, string description) =>
+    public static Option<string[]> List(string name, string helpName, string description) =>
         new(name) { HelpName = helpName, Description = description, AllowMultipleArgumentsPerToken = true, Arity = ArgumentArity.OneOrMore };
 
-    private static string[]? Items(ParseResult parsed, Option<string[]> option) =>
+    public static string[]? Items(ParseResult parsed, Option<string[]> option) =>
         parsed.GetValue(option) is { Length: > 0 } values ? [.. values.SelectMany(value => value.Split(',')).Select(item => item.Trim())] : null;
 
-    private static int Whole(Option option, string text, int least, int most) =>
+    public static int Whole(Option option, string text, int least, int most) =>
         int.TryParse(text, NumberStyles.Integer, CultureInfo.InvariantCulture, out int value) && value >= least && value <= most
             ? value
             : throw new ToolException(Invariant($"{option.Name} takes whole numbers from {least} to {most}, not '{text}'."));
