@@ -43,6 +43,10 @@ internal static class Runtime
     public const bool HasSlowTryEnter = true;
 #endif
 
+    /// <summary>Unity compiles scripts without our generator, so their <c>lock</c> takes the runtime's monitor. Its engine is loaded before them.</summary>
+    public static bool IsUnity() => Array.Exists(
+        AppDomain.CurrentDomain.GetAssemblies(), static assembly => assembly.FullName?.Split(',')[0] is "UnityEngine" or "UnityEngine.CoreModule");
+
     /// <summary>Ends the process, because an invariant does not hold.</summary>
     public static void Fail(string message) => Environment.FailFast($"{message}{Environment.NewLine}{Environment.StackTrace}");
 }

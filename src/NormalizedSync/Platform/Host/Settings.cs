@@ -12,7 +12,9 @@ internal sealed unsafe class Settings
     private Settings()
     {
         Portable = Read("NORMALIZEDSYNC_PORTABLE", "NormalizedSync.Portable", SwitchValues) is "true" or "1";
-        UseRuntimeMonitor = Read("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "NormalizedSync.UseRuntimeMonitor", SwitchValues) is "true" or "1";
+        UseRuntimeMonitor = Read("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "NormalizedSync.UseRuntimeMonitor", SwitchValues) is { } choice
+            ? choice is "true" or "1"
+            : Runtime.IsUnity();
         Policy = Read("NORMALIZEDSYNC_POLICY", "NormalizedSync.Policy", "Balanced, LowLatency, NoSpin");
     }
 
