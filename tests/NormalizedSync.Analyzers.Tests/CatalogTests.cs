@@ -13,18 +13,20 @@ public partial class CatalogTests
     [Test]
     public void The_release_notes_list_every_rule_as_it_is()
     {
-        var listed = Directory.GetFiles(Path.Combine(AppContext.BaseDirectory, "Releases"))
+        // A later row for a rule is a change, whose first columns are the new values.
+        var listed = Directory.GetFiles(Path.Combine(AppContext.BaseDirectory, "Releases")).Order()
             .SelectMany(File.ReadLines)
             .Where(line => line.StartsWith("NSYNC", StringComparison.Ordinal))
-            .Select(line => line[..line.LastIndexOf(" |", StringComparison.Ordinal)]);
+            .Select(line => line.Split(" | "))
+            .GroupBy(row => row[0], (_, rows) => string.Join(" | ", rows.Last()[..3]));
 
         Assert.That(listed, Is.EquivalentTo(Rules.Select(rule => $"{rule.Id} | {rule.Category} | {(rule.IsEnabledByDefault ? rule.DefaultSeverity.ToString() : "Disabled")}")));
     }
 
     [Test]
-    public void No_rule_added_since_the_first_release_can_break_a_build() => Assert.That(
+    public void Only_lost_exclusion_and_the_first_releases_warnings_can_break_a_build() => Assert.That(
         Rules.Where(rule => rule is { IsEnabledByDefault: true, DefaultSeverity: > DiagnosticSeverity.Info }).Select(rule => rule.Id),
-        Is.EquivalentTo(["NSYNC001", "NSYNC002", "NSYNC201", "NSYNC202"]));
+        Is.EquivalentTo(["NSYNC001", "NSYNC002", "NSYNC201", "NSYNC202", "NSYNC205", "NSYNC206"]));
 
     [Test]
     public void Every_rule_links_to_a_page_that_exists() =>

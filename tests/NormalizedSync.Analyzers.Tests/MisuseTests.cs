@@ -24,8 +24,6 @@ public partial class MisuseTests
         rw.TryEnterWriteLock(5); try { Use(s); } finally { rw.ExitWriteLock(); } ⇒ is ignored
         var m = new Mutex(); m.WaitOne(5); m.ReleaseMutex(); ⇒ is ignored
         var old = new Semaphore(1, 1); old.WaitOne(5); Use(s); old.Release(); ⇒ is ignored
-        using (await mutex.TryEnterScopeAsync(5)) Use(s); ⇒ test the scope's IsEntered
-        using var scope = mutex.TryEnterScope(5); Use(s); ⇒ test the scope's IsEntered
         -- An abandoned wait.
         await Task.WhenAny(s.WaitAsync(), Work); ⇒ If WhenAny gives up first
         await Task.WhenAny([Work, s.WaitAsync(Token), Task.Delay(5)]); ⇒ stays queued
@@ -41,6 +39,25 @@ public partial class MisuseTests
         if (gate.TryEnter(5)) { try { await Work; } finally { gate.Exit(); } } ⇒ another thread
         var taken = Monitor.TryEnter(o); try { if (taken) await Work; } finally { if (taken) Monitor.Exit(o); } ⇒ another thread
         rw.EnterReadLock(); try { await foreach (var n in AsyncEnumerable.Range(0, 1)) { } } finally { rw.ExitReadLock(); } ⇒ cannot call ExitReadLock
+        -- A mutex, which may be named, so that no lock of ours could take its place.
+        var m = new Mutex(false, Path); m.WaitOne(); await Work; m.ReleaseMutex(); ⇒ release the mutex on one thread
+        using var m = new Mutex(true, Path, out var first); if (!first) return; try { await Work; } finally { m.ReleaseMutex(); } ⇒ release the mutex on one thread
+        Mutex m; m = new(initiallyOwned: true); await Work; m.ReleaseMutex(); ⇒ release the mutex on one thread
+        var m = new Mutex(); if (WaitHandle.WaitAny([Token.WaitHandle, m]) != 1) return; await Work; m.ReleaseMutex(); ⇒ release the mutex on one thread
+        var m = new Mutex(); WaitHandle[] both = { m, Token.WaitHandle }; WaitHandle.WaitAll(both); await Work; m.ReleaseMutex(); ⇒ release the mutex on one thread
+        var m = new Mutex(); await Task.Run(() => m.WaitOne()); m.ReleaseMutex(); ⇒ A thread of the pool takes this
+        await Task.Factory.StartNew(() => { rw.EnterWriteLock(); }); try { Use(s); } finally { rw.ExitWriteLock(); } ⇒ A thread of the pool takes this
+        -- A yield while a thread owns the lock.
+        IEnumerable<int> Rows() { rw.EnterReadLock(); try { yield return 1; } finally { rw.ExitReadLock(); } } ⇒ held across the yield return on line 3
+        IEnumerable<int> Rows() { lock (o) { yield return 1; yield return 2; } } ⇒ held across the yield return
+        async IAsyncEnumerable<int> Rows() { await Work; lock (o) foreach (var row in new[] { 1 }) yield return row; } ⇒ held across the yield return
+        -- A jump past the release.
+        await s.WaitAsync(); if (Ready) return; try { Use(s); } finally { s.Release(); } ⇒ Line 3 leaves without calling Release
+        await s.WaitAsync(); if (Ready) return; await Work; s.Release(); ⇒ leaves without calling Release
+        if (!s.Wait(5)) return; if (Ready) throw new IOException(); s.Release(); ⇒ leaves without calling Release
+        s.Wait(); if (Ready) { s.Release(); return; } if (State > 0) return; Use(s); s.Release(); ⇒ leaves without calling Release
+        while (Ready) { await s.WaitAsync(); if (State > 0) continue; Use(s); s.Release(); } ⇒ leaves without calling Release
+        rw.EnterReadLock(); if (Ready) return; Use(s); rw.ExitReadLock(); ⇒ leaves without calling ExitReadLock
         """);
 
     private static readonly string[][] s_fixable = Snippet.Pairs("""
@@ -89,6 +106,23 @@ public partial class MisuseTests
         var w = s.WaitAsync(); if (await Task.WhenAny(w, Work) != w) _ = w.ContinueWith(_ => s.Release());
         var w = s.WaitAsync(); while (await Task.WhenAny(w, Task.Delay(5)) != w) State++;
         using var stop = new CancellationTokenSource(); await Task.WhenAny(s.WaitAsync(stop.Token), Work); stop.Cancel();
+        -- Jumps that leak nothing.
+        if (!await s.WaitAsync(5)) return; try { if (Ready) return; } finally { s.Release(); }
+        var held = s.Wait(5); if (!held) throw new TimeoutException(); Use(s); s.Release();
+        if (s.Wait(5)) Use(s); else return; Use(s); s.Release();
+        try { await s.WaitAsync(Token); } catch (OperationCanceledException) { return; } try { Use(s); } finally { s.Release(); }
+        s.Wait(); if (Ready) { s.Release(); return; } Use(s); s.Release();
+        s.Wait(); for (var i = 0; i < 2; i++) { if (Ready) break; } Use(s); s.Release();
+        s.Wait(); try { if (Ready) return; Use(s); } catch { s.Release(); throw; }
+        s.Wait(); if (ThreadPool.QueueUserWorkItem(Use)) return; s.Release();
+        s.Wait(); if (Ready) { _ = Work.ContinueWith(_ => s.Release()); return; } Use(s); s.Release();
+        -- Mutexes and iterators that stay on one thread.
+        var m = new Mutex(); await Task.Run(() => { m.WaitOne(); m.ReleaseMutex(); });
+        using var m = new Mutex(false, Path, out var first); if (first) await Work;
+        using var m = new Mutex(true, Path, out var first); if (!first) { await Work; return; } m.ReleaseMutex();
+        await Task.Run(() => s.Wait()); s.Release();
+        IEnumerable<int> Rows() { lock (o) { if (Ready) yield break; } yield return 1; }
+        IEnumerable<int> Rows() { s.Wait(); try { yield return 1; } finally { s.Release(); } }
         -- Awaits while the lock is not held.
         Monitor.Enter(o); try { Use(s); } finally { Monitor.Exit(o); } await Work; Monitor.Enter(o); Monitor.Exit(o);
         while (!Monitor.TryEnter(o)) await Work; Monitor.Exit(o);

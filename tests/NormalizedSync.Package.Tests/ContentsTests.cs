@@ -27,7 +27,8 @@ public sealed class ContentsTests
             "README.md",
             .. Product(Frameworks.Select(framework => $"lib/{framework}/"), "NormalizedSync.dll", "NormalizedSync.xml"),
             .. Product(["analyzers/dotnet/cs/", "analyzers/dotnet/vb/"], "NormalizedSync.Analyzers.dll", "NormalizedSync.CodeFixes.dll"),
-            .. Product(["build/", "buildTransitive/"], "NormalizedSync.props", "NormalizedSync.targets"),
+            .. Product(["build/netstandard2.0/", "buildTransitive/netstandard2.0/"], "NormalizedSync.props", "NormalizedSync.targets"),
+            "buildTransitive/netstandard2.0/AnalyzersSkipped.globalconfig",
         ];
 
         Assert.That(Files("nupkg"), Is.EquivalentTo(expected));

@@ -35,6 +35,23 @@ public sealed class DirectConsumerTests
         Properties = Consumer.WarningsAllowed,
     };
 
+    private static readonly Consumer LosesTypeUnanalyzed = LosesType.With("LosesTypeUnanalyzed", Consumer.SkipAnalyzers);
+    private static readonly Consumer LosesTypeInAQuickBuild = LosesType.With("LosesTypeInAQuickBuild", "<IsImplicitlyTriggeredBuild>true</IsImplicitlyTriggeredBuild>");
+    private static readonly Consumer LosesTypeOnPurpose = LosesTypeUnanalyzed.With("LosesTypeOnPurpose", "<NoWarn>NSYNC202</NoWarn>");
+
+    // The library knows Unity by the name of an assembly.
+    private static readonly Consumer Unity = new("UnityEngine.CoreModule", "Program.cs", """
+        class Program
+        {
+            static void Main(string[] setting)
+            {
+                foreach (var value in setting) System.Environment.SetEnvironmentVariable("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", value);
+                System.Console.WriteLine(NormalizedSync.SpinCalibration.LockExit);
+            }
+        }
+        """)
+    { Framework = "net462", Properties = Consumer.Program };
+
     private static readonly Consumer Unmigrated = new("Unmigrated", "Pool.cs", """
         using System.Threading;
 
@@ -54,8 +71,9 @@ public sealed class DirectConsumerTests
     private Build _build;
 
     [OneTimeSetUp]
-    public void BuildAll() =>
-        _build = Build.Of(Consumer.BoundedQueue, Framework, Standard, AnalyzersSkipped, AnalyzersRemoved, NeverNamesTheLock, SlowSpin, SlowSpinInTests, LosesType, Unmigrated);
+    public void BuildAll() => _build = Build.Of(
+        Consumer.BoundedQueue, Framework, Standard, AnalyzersSkipped, AnalyzersRemoved, NeverNamesTheLock, SlowSpin, SlowSpinInTests,
+        LosesType, LosesTypeUnanalyzed, LosesTypeInAQuickBuild, LosesTypeOnPurpose, Unity, Unmigrated);
 
     [Test]
     public void A_bounded_queue_runs_on_our_lock_while_an_ordinary_object_stays_on_the_runtimes_monitor() =>
@@ -95,7 +113,26 @@ public sealed class DirectConsumerTests
     public void Spinning_on_a_file_is_no_warning_in_a_test_project() => _build.Reports(SlowSpinInTests);
 
     [Test]
-    public void Exposing_the_lock_as_an_object_is_a_warning() => _build.Reports(LosesType, "warning NSYNC202");
+    public void Exposing_the_lock_as_an_object_is_an_error_with_or_without_analyzers_until_it_is_suppressed()
+    {
+        _build.Reports(LosesType, "error NSYNC202");
+        _build.Reports(LosesTypeUnanalyzed, "error NSYNC202");
+        _build.Reports(LosesTypeInAQuickBuild, "error NSYNC202");
+        _build.Reports(LosesTypeOnPurpose);
+    }
+
+    [TestCase("", ExpectedResult = "runtime monitor")]
+    [TestCase("false", ExpectedResult = "atomic")]
+    public string In_Unity_the_lock_is_the_runtimes_monitor_unless_the_setting_says_otherwise(string setting) =>
+        Command.Run(Prerequisite.Program("mono"), _build.Folder, _build.PathOf(Unity, ".exe"), setting).Succeeded().Lines.Single();
+
+    [Test]
+    public void A_framework_that_is_too_old_is_refused_by_the_restore()
+    {
+        var old = SlowSpin with { Framework = "net45" };
+
+        Assert.That(Build.Of(old).Messages(old), Is.Not.Empty.And.All.Contain("error NU1202"));
+    }
 
     [Test]
     public void One_command_migrates_a_project_which_then_builds()

@@ -23,10 +23,23 @@ public sealed class Sdk8ConsumerTests
             """,
     };
 
+    private static readonly Consumer LosesType = Queue.With("LosesType", Consumer.SkipAnalyzers) with
+    {
+        Source = """
+            class Program
+            {
+                public static object Exposed = new NormalizedSync.NormalizedLock();
+                [System.Diagnostics.CodeAnalysis.SuppressMessage("Reliability", "NSYNC202")]
+                public static object Excused() => new NormalizedSync.NormalizedLock();
+                static void Main() { }
+            }
+            """,
+    };
+
     private Build _build;
 
     [OneTimeSetUp]
-    public void BuildAll() => _build = Build.With(Prerequisite.Dotnet8, Queue, Off, Warnings);
+    public void BuildAll() => _build = Build.With(Prerequisite.Dotnet8, Queue, Off, Warnings, LosesType);
 
     [Test]
     public void The_bounded_queue_is_routed() => Assert.That(_build.Run(Queue), Is.EqualTo(Consumer.BoundedQueueOutput));
@@ -35,5 +48,8 @@ public sealed class Sdk8ConsumerTests
     public void Locking_with_routing_off_is_an_error() => _build.Reports(Off, "error NSYNC201");
 
     [Test]
-    public void The_rules_load_and_report() => _build.Reports(Warnings, "warning NSYNC001", "warning NSYNC202");
+    public void The_rules_load_and_report() => _build.Reports(Warnings, "warning NSYNC001");
+
+    [Test]
+    public void With_analyzers_skipped_a_lost_type_is_an_error_unless_it_is_suppressed() => _build.Reports(LosesType, "error NSYNC202");
 }

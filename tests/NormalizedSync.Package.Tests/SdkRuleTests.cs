@@ -69,7 +69,7 @@ public sealed partial class SdkRuleTests
 
                 public static async Task Blocks() { await Task.Yield(); _ = Poll.Until(() => true, 5); }
 
-                public static async Task Tries(NormalizedAsyncLock gate) { await Task.Yield(); gate.TryEnterScope(0).Dispose(); }
+                public static async Task Tries(NormalizedAsyncLock gate) { await Task.Yield(); using var scope = gate.TryEnterScope(0); _ = scope.IsEntered; }
             }
             """,
     };

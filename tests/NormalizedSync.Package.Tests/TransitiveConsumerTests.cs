@@ -12,6 +12,8 @@ public sealed class TransitiveConsumerTests
         public static class Shared
         {
             public static NormalizedSync.NormalizedLock Gate { get; } = new();
+            public static bool IsHeldInside(object gate) { lock (gate) return Gate.IsHeldByCurrentThread; }
+            public static object PassOn(object gate) => new System.WeakReference(gate);
         }
         """)
     { Items = """<InternalsVisibleTo Include="Friend" /><InternalsVisibleTo Include="BasicFriend" />""" };
@@ -25,6 +27,9 @@ public sealed class TransitiveConsumerTests
         Name = "Locking",
         Source = "lock (Shared.Gate) System.Console.WriteLine(Shared.Gate.IsHeldByCurrentThread);",
     };
+
+    private static readonly Consumer ToRoutedReceiver = Bystander with { Name = "ToRoutedReceiver", Source = "System.Console.WriteLine(Shared.IsHeldInside(Shared.Gate));" };
+    private static readonly Consumer ThroughRoutedReceiver = Bystander with { Name = "ThroughRoutedReceiver", Source = "Shared.PassOn(Shared.Gate);" };
 
     private static readonly Consumer Razor = new("Razor", "Page.razor", """
         <p>Hello</p>
@@ -78,7 +83,7 @@ public sealed class TransitiveConsumerTests
 
     [OneTimeSetUp]
     public void BuildAll() =>
-        _build = Build.Of(Library, Bystander, Friend, ForcedOn, Locking, Razor, RazorUnrouted, BasicFriend, FSharpBystander, FSharpLocking, OldCompiler, SlowSpin);
+        _build = Build.Of(Library, Bystander, Friend, ForcedOn, Locking, ToRoutedReceiver, ThroughRoutedReceiver, Razor, RazorUnrouted, BasicFriend, FSharpBystander, FSharpLocking, OldCompiler, SlowSpin);
 
     [Test]
     public void A_project_that_does_not_touch_the_lock_keeps_the_runtimes_Monitor() =>
@@ -95,6 +100,13 @@ public sealed class TransitiveConsumerTests
 
     [Test]
     public void Locking_a_librarys_lock_without_naming_its_type_is_routed() => Assert.That(_build.Run(Locking), Is.EqualTo(new[] { "True" }));
+
+    [Test]
+    public void A_routed_library_can_take_the_lock_as_an_object_unless_it_passes_it_on()
+    {
+        Assert.That(_build.Run(ToRoutedReceiver), Is.EqualTo(new[] { "True" }));
+        _build.Reports(ThroughRoutedReceiver, "error NSYNC202");
+    }
 
     [Test]
     public void A_lock_in_a_Razor_file_is_routed() => Assert.That(_build.Run(Razor), Is.EqualTo(new[] { "True" }));
@@ -117,5 +129,5 @@ public sealed class TransitiveConsumerTests
     }
 
     [Test]
-    public void A_compiler_that_cannot_load_the_generator_is_a_warning_that_does_not_break_the_build() => _build.Reports(OldCompiler, "warning NSYNC205");
+    public void A_compiler_that_cannot_load_the_generator_is_an_error_here_too() => _build.Reports(OldCompiler, "error NSYNC205");
 }

@@ -83,7 +83,7 @@ public sealed class UnroutedConsumerTests
     }
 
     [Test]
-    public void The_rules_run_in_the_Visual_Basic_compiler() => _build.Reports(BasicWarnings, "warning NSYNC001", "warning NSYNC202");
+    public void The_rules_run_in_the_Visual_Basic_compiler() => _build.Reports(BasicWarnings, "warning NSYNC001", "error NSYNC202");
 
     [Test]
     public void An_FSharp_project_is_told_to_use_EnterScope_until_it_silences_the_warning()

@@ -76,7 +76,7 @@ public sealed class MisuseFix : EditingFixProvider
     };
 
     // Each reported wait of a member has its own name, so that "fix all" cannot declare one twice.
-    private static string FreshName(IInvocationOperation call)
+    private static string FreshName(IOperation call)
     {
         var root = call.Root();
         var text = root.Syntax.ToString();
@@ -102,7 +102,7 @@ public sealed class MisuseFix : EditingFixProvider
     /// <summary>Turns <c>await Task.WhenAny(wait, Task.Delay(t))</c>, alone or compared with the wait, into a wait with that timeout.</summary>
     private static Proposal? PassTimeout(Acquisition wait, IInvocationOperation race)
     {
-        if (wait is not { IsScope: false, Call: { Arguments.IsEmpty: true, Syntax: InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax method } } }
+        if (wait is not { IsScope: false, Call: IInvocationOperation { Arguments.IsEmpty: true, Syntax: InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax method } } }
             || race is not { TargetMethod.Name: nameof(Task.WhenAny), Parent: IAwaitOperation awaited, Syntax: InvocationExpressionSyntax { ArgumentList.Arguments.Count: 2 } }
             || race.Descendants().OfType<IInvocationOperation>().FirstOrDefault(IsDelay)?.Argument(0)?.Syntax is not { } timeout
             || Layout.HasDirectivesInside(race.Root().Syntax))

@@ -54,46 +54,17 @@ public sealed class FixTests
         }));
     }
 
-    [TestCase("private readonly object _gate = new NormalizedLock(); void M() { lock (_gate) Monitor.Pulse(this._gate); }", "readonly NormalizedLock _gate")]
-    [TestCase("object _gate; C() { _gate = new NormalizedLock(); } C(NormalizedLock gate) { _gate = gate; }", "NormalizedLock _gate;")]
-    [TestCase("void M() { /* a */ object /* b */ gate = Other.Gate; lock (gate) { } }", "/* a */ NormalizedLock /* b */ gate")]
-    public async Task A_variable_that_is_only_locked_gets_the_locks_type(string members, string expected) =>
-        Assert.That(await Fix(Declaring(members), "NSYNC202"), Does.Contain(expected));
-
-    [TestCase("protected object _gate = new NormalizedLock();")]
-    [TestCase("object _gate = new NormalizedLock(), _name = \"\";")]
-    [TestCase("object _gate = new NormalizedLock(); void M() => Other.Take(_gate);")]
-    [TestCase("object _gate = new NormalizedLock(); void M() { _gate = new object(); }")]
-    [TestCase("object _gate = new object(); void M() { _gate = new NormalizedLock(); }")]
-    [TestCase("object _gate = new NormalizedLock(); void M(C other) => Other.Take(other?._gate);")]
-    [TestCase("void M() => Other.Take(Other.Gate);")]
-    public async Task A_variable_with_other_uses_gets_no_fix(string members) => Assert.That(await Fix(Declaring(members), "NSYNC202"), Is.Null);
-
-    [Test]
-    public async Task Without_routing_the_type_is_not_changed_because_that_would_not_compile() =>
-        Assert.That(await Fix(Declaring("object _gate = new NormalizedLock(); void M() { lock (_gate) { } }") with { Route = "false" }, "NSYNC202"), Is.Null);
-
-    private static Target Declaring(string members) => Sample.Of($"using NormalizedSync; class C {{ {members} }}") with { Direct = true };
-
     private static Target Unrouted(string body) =>
         Sample.Running(body, "static readonly NormalizedLock Fixed = new NormalizedLock(); static void Work() { }") with { Route = "false" };
 
     private static string Flat(string code) => string.Concat(code.Where(c => !char.IsWhiteSpace(c)));
 
-    private static Task<string> FixUnrouted(Target sample) => Fix(sample, "NSYNC201");
-
-    /// <summary>Fixes all and asserts that the rule is then silent. Null if no fix is offered.</summary>
-    private static async Task<string> Fix(Target sample, string id)
+    /// <summary>Fixes all and asserts that the rule is then silent.</summary>
+    private static async Task<string> FixUnrouted(Target sample)
     {
         // The sandbox takes any error for code that does not compile.
-        var sandbox = Sandbox.Of(sample with { Config = "dotnet_diagnostic.NSYNC201.severity = warning" });
-        if (await sandbox.ActionsAsync(id) is [])
-        {
-            return null;
-        }
-
-        var result = await sandbox.FixAllAsync(id);
-        Assert.That(await result.ReportsAsync(id), Is.Empty);
+        var result = await Sandbox.Of(sample with { Config = "dotnet_diagnostic.NSYNC201.severity = warning" }).FixAllAsync("NSYNC201");
+        Assert.That(await result.ReportsAsync("NSYNC201"), Is.Empty);
         return result.Text(sample.Files[0].Name);
     }
 }

@@ -1,5 +1,6 @@
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.Text;
+using NormalizedSync.Analyzers.Routing;
 using NormalizedSync.Analyzers.Tests.Support;
 
 namespace NormalizedSync.Analyzers.Tests.Routing;
@@ -105,14 +106,14 @@ public sealed class RoutingDecisionTests
     [TestCase(true, "")]
     [TestCase(false, "")]
     [TestCase(true, "false")]
-    public void An_unrelated_edit_does_not_rerun_any_output(bool direct, string route)
+    public void An_unrelated_edit_does_not_rerun_an_output_that_an_editor_needs(bool direct, string route)
     {
         var first = (Sample.Running("lock (gate) return 0;").And("class Unrelated { }") with { Direct = direct, Route = route }).Generate();
         var edited = first.Input.ReplaceSyntaxTree(first.Input.SyntaxTrees.Last(), first.Parse("class Unrelated { void M() { lock (this) { } } }"));
 
         var second = first.Driver.RunGenerators(edited).GetRunResult();
 
-        var reasons = second.Results[0].TrackedOutputSteps.SelectMany(steps => steps.Value).SelectMany(step => step.Outputs).Select(output => output.Reason);
+        var reasons = second.Results[0].TrackedOutputSteps[WellKnownGeneratorOutputs.SourceOutput].SelectMany(step => step.Outputs).Select(output => output.Reason);
         Assert.That(reasons, Is.Not.Empty.And.All.EqualTo(IncrementalStepRunReason.Cached));
     }
 
@@ -124,6 +125,15 @@ public sealed class RoutingDecisionTests
         var driver = first.Driver.RunGenerators(first.Input.AddSyntaxTrees(first.Parse("class D { D() { lock (Other.Gate) { } } }")));
         Assert.That(driver.GetRunResult().GeneratedTrees, Has.Length.EqualTo(1));
         Assert.That(driver.RunGenerators(first.Input).GetRunResult().GeneratedTrees, Is.Empty);
+    }
+
+    [Test]
+    public void The_check_of_the_compiler_tells_whose_Monitor_a_lock_calls()
+    {
+        var routed = (Doing("") with { Direct = true }).Generate();
+
+        Assert.That(CompilerCheck.CallsRuntimeMonitor(routed.Input, routed.Monitor, default), Is.False);
+        Assert.That(CompilerCheck.CallsRuntimeMonitor(routed.Input, routed.Monitor.Replace("namespace System.Threading", "namespace Ignored"), default), Is.True);
     }
 
     private sealed class AdditionalFile(string path, string text) : AdditionalText

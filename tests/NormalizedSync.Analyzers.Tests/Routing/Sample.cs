@@ -17,10 +17,31 @@ internal static class Sample
             public static void TakeAll(params object[] values) { }
             public static void TakeGeneric<T>(T value) { }
             public static void Extension(this object value) { }
+            public static void GenericExtension<T>(this T value) { }
+            public static object[] Objects;
+            extension(object value) { public void Block() { } }
+            extension<T>(T value) { public void GenericBlock() { } }
         }
-        public class Guard<T>(T value) { public T Value => value; public static void Run() { } }
+        public class Guard<T>(T value)
+        {
+            public static T Current { get; set; }
+            public T Value => value;
+            public void Set(T other) { }
+            public static void Run() { }
+            public static implicit operator Guard<T>(T value) => null;
+            public class Nested;
+        }
+        public class Bag<T> : List<T>;
+        public struct Slot<T> { public T Value; }
+        public interface IGuarded<T> { T Sync { get; } void Run() { } }
+        public interface IHas<T> { T Value { get; } }
+        public delegate void Handler<T>(T value);
+        public interface IRooted { object SyncRoot { get; } }
+        public class Rooted(object sync = null) { protected object Sync = sync; public virtual object SyncRoot => Sync; }
+        public class Holder { public NormalizedSync.NormalizedLock Gate { get; } }
+        namespace System { public class Impostor<T>; }
         """))
-    { Name = "Other" }.ToReference());
+    { Name = "Other", Route = "false" }.ToReference());
 
     public static Target Of(string source) => Transitive("Sample.cs", source.StartsWith("extern", StringComparison.Ordinal) ? source : Usings + source);
 
@@ -36,7 +57,7 @@ internal static class Sample
         """);
 
     public static Target VisualBasic(string body) => Transitive("Sample.vb", $"""
-        Imports System.Threading
+        Imports System, System.Linq, System.Threading
         Imports NormalizedSync
         Module Program
             Sub Run(gate As NormalizedLock, ordinary As Object)
@@ -44,6 +65,15 @@ internal static class Sample
             End Sub
         End Module
         """);
+
+    /// <summary>What a build reports. The generator must report the same where analyzers are skipped.</summary>
+    public static Diagnostic[] Errors(this Target target)
+    {
+        var skipped = (target with { Config = target.Config + "\nnormalized_sync.analyzers_skipped = true" }).Generate();
+        var errors = skipped.Analyze().Where(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error || diagnostic.Id == "AD0001").ToArray();
+        Assert.That(skipped.GeneratorDiagnostics.Where(diagnostic => !diagnostic.IsSuppressed).Marks(), Is.EquivalentTo(errors.Marks()));
+        return errors;
+    }
 
     public static Target And(this Target target, string source) => target with { Files = [.. target.Files, ($"File{target.Files.Length}.cs", source)] };
 

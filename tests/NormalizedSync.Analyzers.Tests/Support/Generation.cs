@@ -3,6 +3,7 @@ using System.Runtime.Loader;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.Diagnostics;
+using Microsoft.CodeAnalysis.Emit;
 using Microsoft.CodeAnalysis.VisualBasic;
 using NormalizedSync.Analyzers.Routing;
 
@@ -40,7 +41,7 @@ internal sealed class Generation
 
     public ImmutableArray<Diagnostic> GeneratorDiagnostics { get; }
 
-    public string? Monitor => Driver.GetRunResult().GeneratedTrees.SingleOrDefault()?.ToString();
+    public string? Monitor => Driver.GetRunResult().GeneratedTrees.SingleOrDefault(tree => tree.FilePath.EndsWith("Monitor.g.cs", StringComparison.Ordinal))?.ToString();
 
     public bool IsRouted => Monitor is not null;
 
@@ -57,16 +58,17 @@ internal sealed class Generation
     public Diagnostic[] Analyze() =>
     [
         .. Compilation
-            .WithAnalyzers([new UnroutedLockAnalyzer(), new LostTypeAnalyzer(), new MonitorConflictSuppressor()], _project.AnalyzerOptions)
+            .WithAnalyzers([new UnroutedLockAnalyzer(), new ExclusionAnalyzer(), new MonitorConflictSuppressor()], _project.AnalyzerOptions)
             .GetAllDiagnosticsAsync().Result
             .Where(diagnostic => !diagnostic.IsSuppressed && !s_noise.Contains(diagnostic.Id))
             .OrderBy(diagnostic => diagnostic.Location.SourceSpan.Start),
     ];
 
-    public byte[] Emit()
+    public byte[] Emit(bool withCode = true)
     {
         using var image = new MemoryStream();
-        Assert.That(Compilation.Emit(image).Diagnostics.Where(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error), Is.Empty);
+        var options = new EmitOptions(metadataOnly: !withCode, includePrivateMembers: withCode);
+        Assert.That(Compilation.Emit(image, options: options).Diagnostics.Where(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error), Is.Empty);
         return image.ToArray();
     }
 

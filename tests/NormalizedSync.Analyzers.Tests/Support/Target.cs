@@ -45,7 +45,7 @@ internal sealed record Target(params (string Name, string Text)[] Files)
 
     public Generation Generate(params AdditionalText[] additionalFiles) => new(this, additionalFiles);
 
-    public MetadataReference ToReference() => MetadataReference.CreateFromImage(Generate().Emit());
+    public MetadataReference ToReference(bool withCode = true) => MetadataReference.CreateFromImage(Generate().Emit(withCode));
 
     private static string Property(string name, object? value) => value is null ? "" : $"build_property.{name} = {value}\n";
 

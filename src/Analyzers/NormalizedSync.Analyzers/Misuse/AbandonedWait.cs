@@ -18,7 +18,7 @@ internal static class AbandonedWait
     {
         var outer = task.Parent;
         var hasRival = false;
-        for (; outer is IConversionOperation or IArgumentOperation or IArrayInitializerOperation or IArrayCreationOperation || IsCollectionExpression(outer); outer = outer!.Parent)
+        for (; outer is IConversionOperation or IArgumentOperation or IArrayInitializerOperation or IArrayCreationOperation || outer.IsCollectionExpression(); outer = outer!.Parent)
         {
             hasRival |= outer is not IArrayCreationOperation && outer!.ChildOperations.Count > 1;
         }
@@ -30,9 +30,6 @@ internal static class AbandonedWait
             _ => false,
         } ? call : null;
     }
-
-    // These are newer than the oldest compiler that loads this assembly.
-    private static bool IsCollectionExpression(IOperation? operation) => operation?.Kind.ToString() == "CollectionExpression";
 
     // A task that is awaited, continued or stored, or that a loop races again, is not forgotten.
     private static IInvocationOperation? RaceOfLocal(IVariableDeclaratorOperation variable) =>

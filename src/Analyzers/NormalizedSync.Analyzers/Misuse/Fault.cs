@@ -19,7 +19,13 @@ internal sealed record Fault(Fault.Cause Kind, IOperation Other)
         /// <summary>The other operation is the call that gives up on the task.</summary>
         Abandoned,
 
-        /// <summary>The other operation is the <c>await</c>.</summary>
-        HeldAcrossAwait,
+        /// <summary>The other operation is the <c>await</c> or the <c>yield return</c>.</summary>
+        HeldAcrossPause,
+
+        /// <summary>The other operation is the release, outside the delegate that the pool runs.</summary>
+        TakenOnThePool,
+
+        /// <summary>The other operation is the jump that passes the release.</summary>
+        Leaked,
     }
 }

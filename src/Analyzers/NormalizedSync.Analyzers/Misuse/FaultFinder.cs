@@ -10,7 +10,9 @@ internal sealed class FaultFinder(Acquisition wait, CancellationToken cancellati
 
     public Fault? Find() => wait.IsAsync && wait.Outcome == wait.Task
         ? AbandonedWait.Find(wait) ?? NotAwaited()
-        : ResultIgnored() ?? ReleasedAfterFailure() ?? HeldAcrossAwait();
+        : ResultIgnored() ?? ReleasedAfterFailure() ?? FindChangeOfThread() ?? Leaked();
+
+    public Fault? FindChangeOfThread() => wait.BelongsToThread ? HeldAcrossPause() ?? TakenOnThePool() : null;
 
     private static bool AreAlternatives(IOperation first, IOperation second) => first.AncestorsInFunction().Any(outer => outer switch
     {
@@ -34,44 +36,35 @@ internal sealed class FaultFinder(Acquisition wait, CancellationToken cancellati
     private static bool AsksIfHeld(IOperation operation) => operation is IInvocationOperation { TargetMethod.Name: nameof(Monitor.IsEntered) }
         || (operation is IPropertyReferenceOperation { Property.Name: var name } && name.Contains("Held"));
 
-    private static bool IsAwait(IOperation operation) =>
-        operation is IAwaitOperation or IForEachLoopOperation { IsAsynchronous: true } or IUsingOperation { IsAsynchronous: true };
+    private static bool IsPause(IOperation operation) => operation
+        is IAwaitOperation or IForEachLoopOperation { IsAsynchronous: true } or IUsingOperation { IsAsynchronous: true } or { Kind: OperationKind.YieldReturn };
+
+    private static bool IsInFinally(IOperation release) => release.AncestorsInFunction().Any(outer => outer is ITryOperation attempt && attempt.Finally.Contains(release));
 
     /// <summary>Whether a release depends on something that may know how the wait went. A lock also knows by itself, and throws.</summary>
     private bool IsGuarded(IOperation release) => release.AncestorsInFunction().TakeWhile(outer => !outer.Contains(wait.Call)).Any(outer =>
         ConditionOf(outer) is { } condition ? !ProvesNothing(condition) : wait.BelongsToThread && outer is ITryOperation { Catches.IsEmpty: false } attempt && attempt.Body.Contains(release));
 
     private Fault? NotAwaited() => wait.Task.DroppedBy() is not null
-        && _later.Find(wait.IsReleasedBy) is { } release && release.AncestorsInFunction().Any(outer => outer is ITryOperation attempt && attempt.Finally.Contains(release))
+        && _later.Find(wait.IsReleasedBy) is { } release && IsInFinally(release)
             ? new Fault(Fault.Cause.NotAwaited, release)
             : null;
 
     private Fault? ResultIgnored()
     {
-        var outcome = wait.Outcome;
-        var dropped = outcome.DroppedBy() ?? (wait.IsScope ? UnreadScope(outcome) : null);
-        if (dropped is null || IsWholeLambda(dropped) || wait.Call.TargetMethod.ReturnsVoid || !wait.CanTimeOut(cancellationToken))
+        // A scope that nobody reads is NSYNC206.
+        if (wait.Outcome.DroppedBy() is not { } dropped || wait.IsScope || wait.IsWholeLambda || wait.Call is IInvocationOperation { TargetMethod.ReturnsVoid: true } || !wait.CanTimeOut(cancellationToken))
         {
             return null;
         }
 
         // A semaphore that this function does not release is a signal, and "Wait(0); Release();" sets one that holds a single permit.
-        var isWrong = wait.IsScope || (wait.BelongsToThread
+        var isWrong = wait.BelongsToThread
             ? !_later.Exists(AsksIfHeld)
             : _later.Find(wait.IsReleasedBy) is { } release && !IsGuarded(release)
-                && !(wait.Timeout?.ConstantValue.Value is 0 && !_later.Exists(other => other is IExpressionStatementOperation && other.Precedes(release))));
+                && !(wait.Timeout?.ConstantValue.Value is 0 && !_later.Exists(other => other is IExpressionStatementOperation && other.Precedes(release)));
         return isWrong ? new Fault(Fault.Cause.ResultIgnored, dropped) : null;
     }
-
-    // Nothing follows such a call, as in "Assert.Throws(() => gate.TryEnter(-2))".
-    private static bool IsWholeLambda(IOperation call) => call.Parent is { IsImplicit: true, Parent.Parent: IAnonymousFunctionOperation };
-
-    private static IOperation? UnreadScope(IOperation scope) => scope.Parent switch
-    {
-        IUsingOperation => scope,
-        IVariableInitializerOperation { Parent: IVariableDeclaratorOperation variable } when !scope.Root().ReferencesTo(variable.Symbol).Any() => scope,
-        _ => null,
-    };
 
     private Fault? ReleasedAfterFailure()
     {
@@ -86,29 +79,59 @@ internal sealed class FaultFinder(Acquisition wait, CancellationToken cancellati
         return wait.Token is not null || (!isRetried && wait.CanTimeOut(cancellationToken)) ? new Fault(Fault.Cause.ReleasedAfterFailure, next) : null;
     }
 
-    private Fault? HeldAcrossAwait()
+    private Fault? HeldAcrossPause() => _later.Find(wait.IsReleasedBy) is { } release && _later.Find(other => IsPause(other) && IsWhileHeld(other, release)) is { } pause
+        ? new Fault(Fault.Cause.HeldAcrossPause, pause)
+        : null;
+
+    private Fault? TakenOnThePool() => !_later.Exists(wait.IsReleasedBy)
+        && wait.Call.Ancestors().FirstOrDefault(Operations.IsFunction) is IAnonymousFunctionOperation { Parent.Parent: IArgumentOperation { Parent: IInvocationOperation start } }
+        && start.TargetMethod is { Name: nameof(Task.Run) or nameof(TaskFactory.StartNew), ContainingType: var starter } && starter.IsIn(Symbols.Tasks)
+        && start.FunctionContents().FirstOrDefault(other => start.Precedes(other) && wait.IsReleasedBy(other)) is { } release
+            ? new Fault(Fault.Cause.TakenOnThePool, release)
+            : null;
+
+    /// <summary>A jump between the wait and the release that every other path comes to.</summary>
+    private Fault? Leaked()
     {
-        if (!wait.BelongsToThread || _later.Find(wait.IsReleasedBy) is not { } release)
+        var releases = _later.TakeWhile(other => !wait.IsRepeatedBy(other)).Where(wait.IsReleasedBy).ToList();
+        if (releases.LastOrDefault() is not { } last || IsGuarded(last) || last.AncestorsInFunction().Any(outer => outer is ICatchClauseOperation && !outer.Contains(wait.Call)))
         {
             return null;
         }
 
-        var pause = _later.Find(other => IsAwait(other) && other.Syntax.SpanStart < release.Syntax.SpanStart && !AreAlternatives(other, release) && !MayFollowFailure(other, release));
-        return pause is null ? null : new Fault(Fault.Cause.HeldAcrossAwait, pause);
+        var jump = _later.Find(other => Skips(other, last) && IsWhileHeld(other, last) && !releases.Exists(release => Covers(release, other)) && !MayHandOver(other, last));
+        return jump is null ? null : new Fault(Fault.Cause.Leaked, jump);
     }
 
-    /// <summary>Whether an <c>await</c> is in a branch for the case that the lock was not free, as in <c>while (!TryEnter()) await Task.Delay(1)</c>.</summary>
-    private bool MayFollowFailure(IOperation pause, IOperation release)
+    private bool Skips(IOperation jump, IOperation release) => !jump.AncestorsInFunction().Any(outer => outer is ICatchClauseOperation && outer.Parent.Contains(wait.Call)) && jump switch
     {
-        var flag = wait.Call.Arguments.FirstOrDefault(argument => argument.Parameter?.RefKind == RefKind.Ref)?.Value.Variable() ?? wait.Outcome.Parent switch
-        {
-            IVariableInitializerOperation { Parent: IVariableDeclaratorOperation variable } => variable.Symbol,
-            IAssignmentOperation assignment => assignment.Target.Variable(),
-            _ => null,
-        };
-        return pause.AncestorsInFunction().TakeWhile(outer => !outer.Contains(release)).Any(outer =>
+        IReturnOperation => jump.Kind != OperationKind.YieldReturn,
+        IThrowOperation => !jump.AncestorsInFunction().Any(outer => outer is ITryOperation { Catches.IsEmpty: false } attempt && attempt.Body.Contains(jump)),
+        IBranchOperation { BranchKind: not BranchKind.GoTo } branch => branch.GetCorrespondingOperation() is { } loop && loop.Contains(wait.Call) && loop.Contains(release),
+        _ => false,
+    };
+
+    /// <summary>Whether a release may have run before a jump, or runs because of it.</summary>
+    private static bool Covers(IOperation release, IOperation jump) => release.Precedes(jump)
+        ? release.AncestorsInFunction().TakeWhile(outer => !outer.Contains(jump)).All(outer => outer is not IBlockOperation { Operations: [.., IReturnOperation or IThrowOperation or IBranchOperation] })
+        : jump.AncestorsInFunction().Any(outer => outer is ITryOperation attempt && attempt.Finally.Contains(release));
+
+    /// <summary>Whether the caller or other code may be meant to release, as in <c>if (TryStart()) return true; Release(); return false;</c>.</summary>
+    private bool MayHandOver(IOperation jump, IOperation release) =>
+        wait.Call.Root().Descendants().Any(other => wait.IsReleasedBy(other) && wait.Call.Precedes(other) && other.Precedes(jump) && !_later.Contains(other))
+        || (jump is IReturnOperation { ReturnedValue: { } value } && value.DescendantsAndSelf().Any(part => part.Variable().Same(wait.Target.Variable())))
+        || (jump is not IThrowOperation && !IsInFinally(release) && !_later.Exists(other => other is IExpressionStatementOperation or IVariableDeclarationGroupOperation && jump.Precedes(other) && other.Precedes(release)));
+
+    private bool IsWhileHeld(IOperation place, IOperation release) =>
+        place.Syntax.SpanStart < release.Syntax.SpanStart && !AreAlternatives(place, release) && !MayFollowFailure(place, release);
+
+    /// <summary>Whether a place is in a branch for the case that the lock was not free, as in <c>while (!TryEnter()) await Task.Delay(1)</c>.</summary>
+    private bool MayFollowFailure(IOperation place, IOperation release)
+    {
+        var flag = wait.Flag;
+        return place.AncestorsInFunction().TakeWhile(outer => !outer.Contains(release)).Any(outer =>
             (outer is ILoopOperation && outer.Contains(wait.Call))
-            || (ConditionOf(outer) is { } condition && condition.DescendantsAndSelf().Any(part => (part == wait.Call || flag.Same(part.Variable())) && !IsEnteredIn(outer, part, pause))));
+            || (ConditionOf(outer) is { } condition && condition.DescendantsAndSelf().Any(part => (part == wait.Call || flag.Same(part.Variable())) && !IsEnteredIn(outer, part, place))));
     }
 
     private static bool IsEnteredIn(IOperation test, IOperation result, IOperation place) =>

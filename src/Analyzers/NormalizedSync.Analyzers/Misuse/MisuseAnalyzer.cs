@@ -7,7 +7,7 @@ namespace NormalizedSync.Analyzers.Misuse;
 
 /// <summary>NSYNC005.</summary>
 [DiagnosticAnalyzer(LanguageNames.CSharp, LanguageNames.VisualBasic)]
-public sealed class MisuseAnalyzer() : OperationAnalyzer(s_rule, OperationKind.Invocation)
+public sealed class MisuseAnalyzer() : OperationAnalyzer(s_rule, OperationKind.Invocation, OperationKind.ObjectCreation, OperationKind.YieldReturn)
 {
     public const string Id = "NSYNC005";
 
@@ -21,22 +21,55 @@ public sealed class MisuseAnalyzer() : OperationAnalyzer(s_rule, OperationKind.I
 
     private protected override void Analyze(OperationAnalysisContext context, SourceReader source)
     {
-        if (Acquisition.Of((IInvocationOperation)context.Operation) is { } wait && new FaultFinder(wait, context.CancellationToken).Find() is { } fault)
+        void Report(IOperation place, string message) => context.ReportDiagnostic(Diagnostic.Create(s_rule, place.Syntax.GetLocation(), message));
+
+        var operation = context.Operation;
+        if (operation is IInvocationOperation call && Acquisition.Of(call) is { } wait && new FaultFinder(wait, context.CancellationToken).Find() is { } fault)
         {
-            context.ReportDiagnostic(Diagnostic.Create(s_rule, wait.Call.Syntax.GetLocation(), Describe(wait, fault)));
+            Report(call, Describe(wait, fault));
+        }
+        else if (operation.Kind == OperationKind.YieldReturn)
+        {
+            foreach (var statement in operation.AncestorsInFunction().OfType<ILockOperation>().Where(statement => FirstYieldIn(statement) == operation))
+            {
+                Report(statement.LockedValue, DescribeYield(operation));
+            }
+        }
+        else
+        {
+            foreach (var mutex in Acquisition.OfMutexes(operation))
+            {
+                if (new FaultFinder(mutex, context.CancellationToken).FindChangeOfThread() is { } change)
+                {
+                    Report(operation, Describe(mutex, change));
+                    break;
+                }
+            }
         }
     }
 
+    private static IOperation FirstYieldIn(ILockOperation statement) =>
+        statement.FunctionContents().First(other => other.Kind == OperationKind.YieldReturn && statement.Contains(other));
+
     private static string Describe(Acquisition wait, Fault fault) => fault.Kind switch
     {
-        Fault.Cause.ResultIgnored =>
-            $"The result of {wait.Name} is ignored, so after a timeout the code goes on as if it had succeeded; test {(wait.IsScope ? "the scope's IsEntered" : "the result")}",
+        Fault.Cause.ResultIgnored => $"The result of {wait.Name} is ignored, so after a timeout the code goes on as if it had succeeded; test the result",
         Fault.Cause.NotAwaited => $"{wait.Name} is not awaited, so the code goes on before it has a permit; await it",
         Fault.Cause.ReleasedAfterFailure =>
             $"If {wait.Name} {(wait.Token is null ? "times out" : "is cancelled")}, the finally block still calls {wait.ReleaseName}; wait before the try, or release only after a success",
         Fault.Cause.Abandoned =>
             $"If {((IInvocationOperation)fault.Other).TargetMethod.Name} gives up first, this wait stays queued and later takes what nobody releases; give {wait.Name} the timeout or the token",
-        _ => $"The await on line {fault.Other.Syntax.GetLocation().GetMappedLineSpan().StartLinePosition.Line + 1} may go on on another thread, which cannot call {wait.ReleaseName}; "
-            + "release before it, or use NormalizedAsyncLock",
+        Fault.Cause.Leaked => $"Line {LineOf(fault.Other)} leaves without calling {wait.ReleaseName}, which keeps everybody out; start a try right after {wait.Name}, and release in its finally",
+        Fault.Cause.TakenOnThePool => $"A thread of the pool takes this, so the {wait.ReleaseName} on line {LineOf(fault.Other)} may run on another thread, and throw; take, use and release it in one delegate",
+        _ when fault.Other.Kind == OperationKind.YieldReturn => DescribeYield(fault.Other),
+
+        // A mutex may have a name, and then keeps other processes out, as no lock of ours does.
+        _ => $"The await on line {LineOf(fault.Other)} may go on on another thread, which cannot call {wait.ReleaseName}; release before it, or "
+            + (wait.ReleaseName == nameof(Mutex.ReleaseMutex) ? "take, use and release the mutex on one thread, with no await" : "use NormalizedAsyncLock"),
     };
+
+    private static string DescribeYield(IOperation yield) =>
+        $"The lock is held across the yield return on line {LineOf(yield)}, and the caller may go on on another thread, or never; copy the items under the lock, and yield them after it";
+
+    private static int LineOf(IOperation operation) => operation.Syntax.GetLocation().GetMappedLineSpan().StartLinePosition.Line + 1;
 }

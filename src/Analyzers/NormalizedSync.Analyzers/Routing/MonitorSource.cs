@@ -60,7 +60,6 @@ internal sealed class MonitorSource
         Line("    [global::Microsoft.VisualBasic.Embedded]");
         Line("    internal static class Monitor");
         Line("    {");
-        Line($"        internal const bool {RoutingSymbols.RoutedMarker} = true;");
         methods.ForEach(WriteMethod);
         foreach (var property in members.OfType<IPropertySymbol>().Where(property => property.GetMethod is not null))
         {

@@ -5,7 +5,7 @@ namespace NormalizedSync.Analyzers.Routing;
 
 /// <summary>
 /// Adds an internal <c>System.Threading.Monitor</c> to a C# project, to which the compiler then binds <c>lock</c>.
-/// Where it adds none it reports NSYNC201, because a build can skip analyzers but not generators.
+/// A build can skip analyzers but not generators, so it also reports the errors that guard mutual exclusion.
 /// </summary>
 [Generator(LanguageNames.CSharp, LanguageNames.VisualBasic)]
 public sealed class RoutingGenerator : IIncrementalGenerator
@@ -34,6 +34,33 @@ public sealed class RoutingGenerator : IIncrementalGenerator
         });
 
         context.RegisterSourceOutput(plan.SelectMany(static (plan, _) => plan.Errors), static (output, error) => output.ReportDiagnostic(error));
+
+        // These read the project's code, and change nothing that an editor shows.
+        context.RegisterImplementationSourceOutput(plan.Combine(context.CompilationProvider).Combine(options), static (output, input) =>
+            Check(output, input.Left.Right, routed: input.Left.Left.Source is not null, input.Right));
+    }
+
+    private static void Check(SourceProductionContext output, Compilation compilation, bool routed, RoutingOptions options)
+    {
+        var token = output.CancellationToken;
+        try
+        {
+            var lostTypes = new LostTypes(compilation, routed, token);
+            if (routed && RoutedAssemblies.Describe(compilation, lostTypes, token) is { } attribute)
+            {
+                output.AddSource("PassesOn.g.cs", attribute);
+            }
+
+            if (options.AnalyzersSkipped)
+            {
+                ExclusionAnalyzer.Run(compilation, lostTypes, output.ReportDiagnostic, token);
+            }
+        }
+        catch (Exception e) when (!token.IsCancellationRequested)
+        {
+            // The compiler would drop the Monitor too, and only warn.
+            output.ReportDiagnostic(CompilerCheck.Failed(e));
+        }
     }
 
     private static Plan Decide(Compilation compilation, RoutingOptions options, CancellationToken token)
@@ -55,7 +82,8 @@ public sealed class RoutingGenerator : IIncrementalGenerator
                     || monitors.Any(monitor => RoutingSymbols.IsRoutedMonitor(monitor) && monitor.ContainingAssembly.GivesAccessTo(compilation.Assembly))
                     || LockSearch.NamesLock(compilation, token)
                     || LockSearch.Uses(compilation, token).Any(use => use.IsNormalizedLock || use.IsUnresolved);
-                return new Plan(route ? MonitorSource.Write(compilation, runtime, target) : null, []);
+                var source = route ? MonitorSource.Write(compilation, runtime, target) : null;
+                return new Plan(source, source is not null && CompilerCheck.Run(compilation, source, token) is { } error ? [error] : []);
             }
         }
 

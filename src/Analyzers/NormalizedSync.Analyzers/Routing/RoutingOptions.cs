@@ -10,8 +10,14 @@ internal sealed record RoutingOptions(bool? Forced, bool DirectReference)
     /// <summary>Whether one of the project's Razor files may lock something.</summary>
     public bool RazorMayLock { get; init; }
 
+    /// <summary>Whether this build runs generators and no analyzers.</summary>
+    public bool AnalyzersSkipped { get; private init; }
+
     public static RoutingOptions Read(AnalyzerConfigOptionsProvider provider) =>
-        new(Flag(provider, "build_property.NormalizedSyncRouteMonitor"), Flag(provider, "build_property.NormalizedSyncDirectReference") == true);
+        new(Flag(provider, "build_property.NormalizedSyncRouteMonitor"), Flag(provider, "build_property.NormalizedSyncDirectReference") == true)
+        {
+            AnalyzersSkipped = Flag(provider, "normalized_sync.analyzers_skipped") == true,
+        };
 
     private static bool? Flag(AnalyzerConfigOptionsProvider provider, string key) =>
         provider.GlobalOptions.TryGetValue(key, out var text) && bool.TryParse(text, out var value) ? value : null;

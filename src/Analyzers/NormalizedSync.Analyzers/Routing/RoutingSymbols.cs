@@ -9,9 +9,6 @@ internal static class RoutingSymbols
     public const string MonitorName = "Monitor";
     public const string MonitorMetadataName = "System.Threading.Monitor";
 
-    /// <summary>The constant that tells a generated Monitor from the runtime's, also in another assembly's metadata.</summary>
-    public const string RoutedMarker = "RoutesNormalizedLock";
-
     public const string LibraryName = "NormalizedSync";
 
     public static INamedTypeSymbol? FindNormalizedMonitor(Compilation compilation) =>
@@ -29,7 +26,9 @@ internal static class RoutingSymbols
 
     public static bool IsMonitor(ITypeSymbol? type) => type is { Name: MonitorName } && IsInSystemThreading(type);
 
-    public static bool IsRoutedMonitor(ITypeSymbol? type) => IsMonitor(type) && !type!.GetMembers(RoutedMarker).IsEmpty;
+    /// <summary>The attribute tells a generated Monitor from any other, also in a reference assembly, which has no internal members.</summary>
+    public static bool IsRoutedMonitor(ITypeSymbol? type) =>
+        IsMonitor(type) && type!.GetAttributes().Any(attribute => attribute.AttributeClass.Is("Microsoft.VisualBasic", "Embedded"));
 
     public static bool IsInSystemThreading(ITypeSymbol type) =>
         type is { ContainingType: null, ContainingNamespace: { Name: "Threading", ContainingNamespace: { Name: "System", ContainingNamespace.IsGlobalNamespace: true } } };

@@ -1,58 +1,148 @@
+using System.Collections.Concurrent;
+using System.Collections.Immutable;
 using Microsoft.CodeAnalysis;
 
 namespace NormalizedSync.Analyzers.Routing;
 
-/// <summary>Decides whether a conversion lets a NormalizedLock be seen as some other type.</summary>
-internal static class TypeLoss
+/// <summary>Decides whether a conversion lets a lock be seen as some other type.</summary>
+/// <param name="standIn">The type parameter that stands for the lock in generic code. Null for NormalizedLock itself.</param>
+internal sealed class TypeLoss(ITypeParameterSymbol? standIn = null)
 {
-    /// <summary>Contravariant interfaces can expand for ever, so the search through type arguments has an end.</summary>
+    /// <summary>Generic interfaces can expand for ever, so the searches through type arguments have an end.</summary>
     private const int MaxDepth = 8;
+    private const int MaxTypes = 500;
 
-    public static bool Occurs(ITypeSymbol? from, ITypeSymbol? to) => to is not null && CanHide(to) && Occurs(from, to, MaxDepth);
+    private readonly ConcurrentDictionary<ITypeSymbol, bool> _exposes = new(SymbolEqualityComparer.Default);
+
+    public bool IsStandIn => standIn is not null;
+
+    /// <summary>Whether a value of this type can be a lock, or give one out, without the type's saying so.</summary>
+    public static bool CanHide(ITypeSymbol? type, bool asTypeParameter = true) => type switch
+    {
+        null => false,
+        IArrayTypeSymbol array => CanHide(array.ElementType, asTypeParameter),
+        ITypeParameterSymbol parameter => asTypeParameter && !parameter.IsValueType,
+        { SpecialType: SpecialType.System_Object } or IDynamicTypeSymbol => true,
+        INamedTypeSymbol { IsGenericType: true } generic => ArgumentsOf(generic).Any(pair => CanHide(pair.Argument, asTypeParameter)),
+        _ => type is INamedTypeSymbol named && Platform.IsUntypedView(named),
+    };
+
+    /// <summary>The type arguments of a method or a type, and of the types around it.</summary>
+    public static IEnumerable<(ITypeParameterSymbol Parameter, ITypeSymbol Argument)> ArgumentsOf(ISymbol? symbol)
+    {
+        for (; symbol is not null; symbol = symbol.ContainingType)
+        {
+            var (parameters, arguments) = symbol switch
+            {
+                IMethodSymbol method => (method.OriginalDefinition.TypeParameters, method.TypeArguments),
+                INamedTypeSymbol type => (type.OriginalDefinition.TypeParameters, type.TypeArguments),
+                _ => (ImmutableArray<ITypeParameterSymbol>.Empty, ImmutableArray<ITypeSymbol>.Empty),
+            };
+            for (var i = 0; i < arguments.Length; i++)
+            {
+                yield return (parameters[i].ReducedFrom ?? parameters[i], arguments[i]);
+            }
+
+            if (symbol is IMethodSymbol { ReducedFrom: { } extension } reduced)
+            {
+                foreach (var parameter in extension.TypeParameters)
+                {
+                    if (reduced.GetTypeInferredDuringReduction(parameter) is { } inferred)
+                    {
+                        yield return (parameter, inferred);
+                    }
+                }
+            }
+        }
+    }
+
+    /// <summary>The type, its base classes and its interfaces.</summary>
+    public static IEnumerable<INamedTypeSymbol> Supertypes(ITypeSymbol type)
+    {
+        for (var next = type as INamedTypeSymbol; next is not null; next = next.BaseType)
+        {
+            yield return next;
+        }
+
+        foreach (var implemented in type.AllInterfaces)
+        {
+            yield return implemented;
+        }
+    }
 
     public static ITypeSymbol? ElementOf(ITypeSymbol? collection) => collection switch
     {
         IArrayTypeSymbol array => array.ElementType,
-        INamedTypeSymbol type => type.AllInterfaces.Prepend(type)
-            .FirstOrDefault(i => i.OriginalDefinition.SpecialType == SpecialType.System_Collections_Generic_IEnumerable_T)?.TypeArguments[0]
-            ?? (type.TypeArguments.Length == 1 ? type.TypeArguments[0] : null),
+        ITypeParameterSymbol parameter => parameter.ConstraintTypes.Select(ElementOf).FirstOrDefault(element => element is not null),
+        INamedTypeSymbol type => (
+            from method in Supertypes(type).SelectMany(super => super.GetMembers("GetEnumerator").AddRange(super.GetMembers("GetAsyncEnumerator"))).OfType<IMethodSymbol>()
+            from current in method.ReturnType.GetMembers("Current").OfType<IPropertySymbol>()
+            orderby current.Type.SpecialType == SpecialType.System_Object
+            select current.Type).FirstOrDefault(),
         _ => null,
     };
 
-    /// <summary>Whether a conversion to this type can lose a lock at all. Most conversions in a program end here.</summary>
-    public static bool CanHide(ITypeSymbol to) => to switch
-    {
-        { SpecialType: not SpecialType.None } => to.SpecialType is SpecialType.System_Object or SpecialType.System_Collections_IEnumerable,
-        IArrayTypeSymbol array => CanHide(array.ElementType),
-        INamedTypeSymbol type => type.TypeArguments.Any(static argument => CanHide(argument) || RoutingSymbols.IsLock(argument)),
-        _ => to.TypeKind == TypeKind.Dynamic,
-    };
+    public bool IsLock(ITypeSymbol? type) => standIn is null ? RoutingSymbols.IsLock(type) : standIn.Same(type);
 
-    private static bool Occurs(ITypeSymbol? from, ITypeSymbol to, int depth)
+    /// <summary>Whether this is the lock, or a container from which code that knows only the platform's types can take it.</summary>
+    public bool Exposes(ITypeSymbol? type) =>
+        type is not (null or INamedTypeSymbol { SpecialType: not SpecialType.None, Arity: 0 }) && (_exposes.TryGetValue(type, out var known) ? known : _exposes[type] = Search(type));
+
+    public bool Occurs(ITypeSymbol? from, ITypeSymbol? to) => (Exposes(from) || Exposes(to) || to is IDynamicTypeSymbol or INamedTypeSymbol { Arity: > 0 }) && Occurs(from, to, MaxDepth);
+
+    private bool Occurs(ITypeSymbol? from, ITypeSymbol? to, int depth)
     {
-        if (from is null || depth == 0)
+        if (from is null || to is null || depth == 0 || SymbolEqualityComparer.Default.Equals(from, to))
         {
             return false;
         }
 
-        if (RoutingSymbols.IsLock(from))
+        if (from is IArrayTypeSymbol source && to is IArrayTypeSymbol target)
         {
-            return to.SpecialType == SpecialType.System_Object || to.TypeKind == TypeKind.Dynamic;
+            return Occurs(source.ElementType, target.ElementType, depth - 1);
         }
 
-        return to switch
+        if (to is INamedTypeSymbol { Arity: > 0 } generic && Supertypes(from).Where(generic.Same).ToList() is [_, ..] matches)
         {
-            { SpecialType: SpecialType.System_Collections_IEnumerable } => RoutingSymbols.IsLock(ElementOf(from)),
-            IArrayTypeSymbol array => from is IArrayTypeSymbol source && Occurs(source.ElementType, array.ElementType, depth - 1),
-            INamedTypeSymbol { Arity: 1, IsRefLikeType: true } span => Occurs(ElementOf(from), span.TypeArguments[0], depth - 1),
-            INamedTypeSymbol { Arity: > 0 } generic => from.AllInterfaces.Prepend(from).OfType<INamedTypeSymbol>().Any(source =>
-                SymbolEqualityComparer.Default.Equals(source.OriginalDefinition, generic.OriginalDefinition) && OccursInArgument(source, generic, depth - 1)),
-            _ => false,
-        };
+            return matches.Exists(match => Enumerable.Range(0, generic.Arity).Any(i => generic.TypeParameters[i].Variance == VarianceKind.In
+                ? Occurs(generic.TypeArguments[i], match.TypeArguments[i], depth - 1)
+                : Occurs(match.TypeArguments[i], generic.TypeArguments[i], depth - 1)));
+        }
+
+        return (Exposes(from) || (to is IDynamicTypeSymbol && HasPublicLock(from))) && CanHide(to) && !Exposes(to);
     }
 
-    private static bool OccursInArgument(INamedTypeSymbol from, INamedTypeSymbol to, int depth) =>
-        Enumerable.Range(0, to.Arity).Any(i => to.TypeParameters[i].Variance == VarianceKind.In
-            ? Occurs(to.TypeArguments[i], from.TypeArguments[i], depth)
-            : Occurs(from.TypeArguments[i], to.TypeArguments[i], depth));
+    private bool HasPublicLock(ITypeSymbol type) => Supertypes(type).SelectMany(super => super.GetMembers())
+        .Any(member => Exposes((member as IFieldSymbol)?.Type ?? (member as IPropertySymbol)?.Type) && RoutedAssemblies.IsPublic(member));
+
+    private bool Search(ITypeSymbol start)
+    {
+        var seen = new HashSet<ITypeSymbol>(SymbolEqualityComparer.Default) { start };
+        var pending = new Queue<ITypeSymbol>(seen);
+        while (pending.Count > 0 && seen.Count < MaxTypes)
+        {
+            var type = pending.Dequeue();
+            if (IsLock(type))
+            {
+                return true;
+            }
+
+            foreach (var content in ContentsOf(type).Where(seen.Add))
+            {
+                pending.Enqueue(content);
+            }
+        }
+
+        return false;
+    }
+
+    // Anybody else's generic type gives its contents out only through its own code, which is checked, or by covariance.
+    private static IEnumerable<ITypeSymbol> ContentsOf(ITypeSymbol type) => type switch
+    {
+        IArrayTypeSymbol array => [array.ElementType],
+        ITypeParameterSymbol parameter => parameter.ConstraintTypes,
+        { IsAnonymousType: true } => type.GetMembers().OfType<IPropertySymbol>().Select(property => property.Type),
+        _ when Platform.Declares(type) => ArgumentsOf(type).Select(pair => pair.Argument),
+        _ => Supertypes(type).SelectMany(ArgumentsOf).Where(pair => pair.Parameter.Variance == VarianceKind.Out || Platform.Declares(pair.Parameter)).Select(pair => pair.Argument),
+    };
 }

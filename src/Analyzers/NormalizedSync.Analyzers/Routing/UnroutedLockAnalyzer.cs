@@ -11,7 +11,8 @@ namespace NormalizedSync.Analyzers.Routing;
 [DiagnosticAnalyzer(LanguageNames.CSharp, LanguageNames.VisualBasic)]
 public sealed class UnroutedLockAnalyzer : DiagnosticAnalyzer
 {
-    public override ImmutableArray<DiagnosticDescriptor> SupportedDiagnostics { get; } = ImmutableArray.Create(UnroutedLockRule.Descriptor);
+    // Only the generator reports the second, and an editor shows a rule only if an analyzer lists it.
+    public override ImmutableArray<DiagnosticDescriptor> SupportedDiagnostics { get; } = ImmutableArray.Create(UnroutedLockRule.Descriptor, CompilerCheck.Descriptor);
 
     public override void Initialize(AnalysisContext context)
     {

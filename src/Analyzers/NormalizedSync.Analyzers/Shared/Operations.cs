@@ -6,6 +6,8 @@ namespace NormalizedSync.Analyzers;
 /// <summary>Questions about operation trees, for C# and Visual Basic alike.</summary>
 internal static class Operations
 {
+    private static readonly OperationKind s_collectionExpression = Enum.TryParse<OperationKind>("CollectionExpression", out var kind) ? kind : (OperationKind)(-1);
+
     /// <summary>The operation inside any parentheses and built-in conversions.</summary>
     public static IOperation Unwrap(this IOperation operation) => operation switch
     {
@@ -34,6 +36,9 @@ internal static class Operations
 
     public static IOperation? Argument(this IInvocationOperation call, int ordinal) =>
         call.Arguments.FirstOrDefault(argument => argument.Parameter?.Ordinal == ordinal)?.Value;
+
+    /// <summary>The kind is newer than the oldest compiler that loads this assembly.</summary>
+    public static bool IsCollectionExpression(this IOperation? operation) => operation?.Kind == s_collectionExpression;
 
     public static bool IsResultUsed(this IInvocationOperation call) => call.Parent is not IExpressionStatementOperation;
 

@@ -31,5 +31,10 @@ internal static class Symbols
     public static bool Same(this ISymbol? symbol, ISymbol? other) =>
         symbol is not null && SymbolEqualityComparer.Default.Equals(symbol.OriginalDefinition, other?.OriginalDefinition);
 
+    /// <summary>Every type in a namespace or a type, at any depth. A type is the first of its own.</summary>
+    public static IEnumerable<INamedTypeSymbol> AllTypes(this INamespaceOrTypeSymbol scope) => scope is INamedTypeSymbol type
+        ? type.GetTypeMembers().SelectMany(AllTypes).Prepend(type)
+        : scope.GetMembers().OfType<INamespaceOrTypeSymbol>().SelectMany(AllTypes);
+
     public static INamedTypeSymbol? LibraryType(this Compilation compilation, string name) => compilation.GetTypeByMetadataName($"{Library}.{name}");
 }
