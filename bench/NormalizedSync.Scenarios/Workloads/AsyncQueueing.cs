@@ -1,14 +1,11 @@
 namespace NormalizedSync.Scenarios;
 
 /// <summary>Eight tasks share one permit or lock, and wait for it with a token that could be cancelled.</summary>
-public static class AsyncQueueing
+internal static class AsyncQueueing
 {
-    public const int Tasks = 8;
+    private const int Tasks = 8;
 
-    /// <summary>The measured work, for harnesses that do their own timing.</summary>
-    public static Task RepeatAsync(AsyncGate gate, int countPerTask) => RepeatAsync(gate, countPerTask, new AsyncSection());
-
-    internal static Scenario Create(string id, IReadOnlyList<Entrant<AsyncGate>> gates, Settings settings) =>
+    public static Scenario Create(string id, IReadOnlyList<Entrant<AsyncGate>> gates, Settings settings) =>
         new(id, [Trial.Of("8 tasks", gates, gate => Run(gate, settings.Scale(400)))])
         {
             WarmUp = Trial.Of("warm-up", gates, gate => Run(gate, 50)),
@@ -32,7 +29,7 @@ public static class AsyncQueueing
     {
         long count = (long)Tasks * countPerTask;
         double cpuBefore = CpuClock.Process;
-        double time = Clock.Time(() => Finish(RepeatAsync(gate, countPerTask)));
+        double time = Clock.Time(() => Finish(RepeatAsync(gate, countPerTask, new AsyncSection())));
         (Metric, double)[] values = [(Metric.Time, time / count), (Metric.Cpu, (CpuClock.Process - cpuBefore) / count)];
 
         // Counting bytes stops every thread, so it has a run of its own. Its middle half leaves out what is allocated

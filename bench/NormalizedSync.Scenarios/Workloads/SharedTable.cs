@@ -22,16 +22,6 @@ public sealed class SharedTable
     {
     }
 
-    /// <summary>The measured work, for harnesses that do their own timing.</summary>
-    public static void Repeat(ReaderWriterGate gate, int threads, double writeShare, int countPerThread)
-    {
-        var table = new SharedTable();
-        var endless = new Slice();
-        var visitors = new Visitor[threads];
-        ThreadGroup.Run(threads, index => visitors[index] = gate.Run(new Visitor(table, index, writeShare, endless, countPerThread)));
-        table.Check(visitors);
-    }
-
     internal static Scenario Create(string id, Lineup lineup, Settings settings)
     {
         IEnumerable<Trial> cases =
@@ -54,7 +44,7 @@ public sealed class SharedTable
         var table = new SharedTable();
         var slice = new Slice();
         var visitors = new Visitor[threads];
-        slice.Run(threads, duration, index => visitors[index] = gate.Run(new Visitor(table, index, writeShare, slice, long.MaxValue)), hasProgressed: () => true);
+        slice.Run(threads, duration, index => visitors[index] = gate.Run(new Visitor(table, index, writeShare, slice)), hasProgressed: () => true);
         table.Check(visitors);
         long operations = visitors.Sum(visitor => visitor.Operations);
         return new Sample((Metric.Time, slice.Elapsed / operations), (Metric.Cpu, slice.Cpu / operations));
@@ -68,7 +58,7 @@ public sealed class SharedTable
         MeasurementException.ThrowIfDifferent(0, visitors.Sum(visitor => visitor.SpoiledReads), "A reader was inside with a writer. Spoiled reads");
     }
 
-    private struct Visitor(SharedTable table, int index, double writeShare, Slice slice, long limit) : IReadWriteWorkload
+    private struct Visitor(SharedTable table, int index, double writeShare, Slice slice) : IReadWriteWorkload
     {
         private readonly ulong _writesBelow = (ulong)(writeShare * (1L << 32));
         private ulong _random = (ulong)index;
@@ -84,7 +74,7 @@ public sealed class SharedTable
         // Every thread does at least one operation, so that a figure per operation exists however short the slice.
         public Access NextAccess()
         {
-            if (Operations == limit || (slice.HasEnded && Operations > 0))
+            if (slice.HasEnded && Operations > 0)
             {
                 return Access.None;
             }
