@@ -4,7 +4,7 @@ namespace NormalizedSync.Benchmarks;
 
 /// <summary>The programs with the runtime's build on both sides. Whatever differs from 1 is noise.</summary>
 internal sealed class NoiseCommand(Terminal terminal, CancellationToken interrupt)
-    : MeasuringCommand("noise", "Measure the runtime's build of the programs against itself.", terminal, RuntimeTwice, interrupt)
+    : MeasuringCommand("noise", "Measure the runtime's build of the programs against itself.", terminal, Catalog.All, RuntimeTwice, interrupt)
 {
     protected override IEnumerable<PlannedScenario> Plan(Selection selection) =>
         selection.Named?.FirstOrDefault(entry => entry.Program is null) is { } other

@@ -2,7 +2,7 @@ using BenchmarkDotNet.Running;
 using NormalizedSync.Benchmarks;
 using NormalizedSync.Scenarios.Routed;
 
-if (ChildCommands.TryServe(args, AllPeers.Create))
+if (ChildCommands.TryServe(args, AllPeers.Create, () => FullCatalog.All))
 {
     return 0;
 }

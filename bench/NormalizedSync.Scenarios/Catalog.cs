@@ -42,7 +42,7 @@ public static class Catalog
         new("lock", "Uncontended lock", Always,
             (id, lineup, settings) => Uncontended.Create(id, [.. lineup.Locks, .. lineup.Floors], settings)) { Spins = false },
         new("lock-portable", "Uncontended lock, portable mode", Never,
-            (id, lineup, settings) => Uncontended.Create(id, lineup.Locks, settings) with { IsPortable = true }) { Spins = false },
+            (id, lineup, settings) => Uncontended.Create(id, lineup.Locks, settings) with { Switch = "NORMALIZEDSYNC_PORTABLE" }) { Spins = false },
         new("semaphore", "Uncontended semaphore", Always,
             (id, lineup, settings) => Uncontended.Create(id, [.. Semaphores(lineup), .. lineup.Floors], settings)) { Spins = false },
         new("reader-writer", "Uncontended read lock", Always,

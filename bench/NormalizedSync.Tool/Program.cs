@@ -1,4 +1,4 @@
 using NormalizedSync.Scenarios.Routed;
 using NormalizedSync.Tool;
 
-return ChildCommands.TryServe(args, RoutedLineup.Create) ? ExitCode.Fine : Application.Run(args, Application.ToolCommands);
+return ChildCommands.TryServe(args, RoutedLineup.Create, () => Catalog.All) ? ExitCode.Fine : Application.Run(args, Application.ToolCommands);

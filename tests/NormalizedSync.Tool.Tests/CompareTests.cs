@@ -114,7 +114,7 @@ public class CompareTests : ToolFixture
 
     private static Selection Select(params string[] arguments)
     {
-        var options = new SettingsOptions();
+        var options = new SettingsOptions(Catalog.All);
         var command = new System.CommandLine.RootCommand();
         options.All.ToList().ForEach(command.Add);
         return options.ReadSelection(command.Parse(arguments), plotsGrid: false);

@@ -13,7 +13,8 @@ public class ScenarioTests
     public void Every_scenario_runs_and_together_they_answer_every_target()
     {
         Lineup lineup = RoutedLineup.Create(Brief);
-        string[] ids = [.. Catalog.All.Where(entry => entry.Id != "cold-start" && entry.Create(lineup, Brief).Obstacle?.Invoke() is null).Select(entry => entry.Id)];
+        lineup.AsyncLocks.Add(AllPeers.Create(Brief).AsyncLocks.Single(gate => gate.Name == "DotNext"));
+        string[] ids = [.. FullCatalog.All.Where(entry => entry.Id is not ("cold-start" or "cliff-recompiled-loop") && entry.Create(lineup, Brief).Obstacle?.Invoke() is null).Select(entry => entry.Id)];
         Report report = Examples.ReportOf([.. ids.SelectMany(id => Measure(id, lineup, Brief))]);
 
         Assert.That(report.Measurements.Select(measurement => measurement.Scenario).Distinct(), Is.EqualTo(ids));
@@ -21,7 +22,7 @@ public class ScenarioTests
         Assert.That(
             Target.OfPrograms.Concat(Target.OfSinglePaths).Where(target => target.Scenarios.All(ids.Contains) && target.Cases(report).Length == 0).Select(target => target.Title),
             Has.All.StartWith("Busy"));
-        Assert.That(Target.OfSinglePaths.SelectMany(target => target.Scenarios).Select(Catalog.Find), Has.None.Null);
+        Assert.That(Target.OfSinglePaths.SelectMany(target => target.Scenarios).Except(FullCatalog.All.Select(entry => entry.Id)), Is.Empty);
         Assert.That(ReportDocument.AllCharts(report).Select(section => section.Title.Split(' ')[0]), Is.EqualTo(new[] { "Throughput", "CPU", "The", "SpinUntil's" }));
     }
 
@@ -129,7 +130,7 @@ public class ScenarioTests
     }
 
     private static IReadOnlyList<Measurement> Measure(string id, Lineup lineup, Settings settings) =>
-        Runner.Measure(Catalog.Find(id)!.Create(lineup, settings) with { WarmUp = null, IsRehearsed = false, IsPortable = false, Slices = 1 }, settings, () => { }, CancellationToken.None);
+        Runner.Measure(FullCatalog.All.Single(entry => entry.Id == id).Create(lineup, settings) with { WarmUp = null, IsRehearsed = false, Switch = null, Slices = 1 }, settings, () => { }, CancellationToken.None);
 
     private readonly struct LeakyReaderWriter(Lock? writers) : IReaderWriterLock
     {

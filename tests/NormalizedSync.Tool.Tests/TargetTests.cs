@@ -15,7 +15,7 @@ public class TargetTests : ToolFixture
         Assert.That(Lines(paths), Is.EqualTo(new[]
         {
             "Lock grid, mean|31.6 ns|63.2 ns|0.50|0.50-0.50|0.90|0.65|yes",
-            "Grids, worst cell|100 ns|100 ns|1.00|1.00-1.00|1.20|1.00|yes",
+            "Grids, worst cell|100 ns|100 ns|1.00|1.00-1.00|1.25|1.00|yes",
         }));
         Assert.That(paths.Notes, Is.EqualTo(new[] { "Grids, worst cell: lock-grid, b.", "Lock grid, mean: not the standard cells." }));
     }
@@ -40,18 +40,18 @@ public class TargetTests : ToolFixture
 
         Assert.That(Lines(programs), Is.EqualTo(new[]
         {
-            "Time, mean|0.25|1.44|0.60|0.60-0.60|0.90|0.75|yes",
+            "Time, mean|0.25|1.44|0.60|0.60-0.60|0.85|0.65|yes",
             "Time, worst|0.25|1.44|1.44|1.44-1.44|1.10|1.00|no",
-            "Busy: time, mean|1.10||1.10|1.10-1.10|1.00|0.90|no",
+            "Busy: time, mean|1.10||1.10|1.10-1.10|0.92|0.80|no",
             "Busy: time, worst|1.10||1.10|1.10-1.10|1.25|1.00|yes",
         }));
         Assert.That(programs.Notes, Does.Contain($"Time, worst: {HeldOutProgram}.").And.Some.StartWith("Only 2 of the"));
     }
 
-    [TestCase(new[] { 70.0, 70, 75, 78, 92 }, "yes")]
-    [TestCase(new[] { 70.0, 70, 75, 78, 95 }, "yes, close")]
-    [TestCase(new[] { 70.0, 94, 95, 98, 99 }, "no, close")]
-    [TestCase(new[] { 93.0, 94, 95, 98, 99 }, "no")]
+    [TestCase(new[] { 70.0, 70, 75, 78, 97 }, "yes")]
+    [TestCase(new[] { 70.0, 70, 75, 78, 99 }, "yes, close")]
+    [TestCase(new[] { 70.0, 98, 98, 99, 99 }, "no, close")]
+    [TestCase(new[] { 98.0, 98, 98, 99, 99 }, "no")]
     [TestCase(new[] { 10.0, 10, 10, 10 }, "too few rounds")]
     public void The_median_of_at_least_five_rounds_decides_a_Must(double[] ours, string outcome)
     {
@@ -65,21 +65,22 @@ public class TargetTests : ToolFixture
     {
         Section paths = TargetTable.Of(ReportOf(
             Time("reader-writer-table", "2 threads, no writes", Ours(Steady(10)), Peer("Runtime", Steady(100))),
-            Time("reader-writer-table", "16 threads, no writes", Ours(Steady(45)), Peer("Runtime", Steady(100))),
+            Time("reader-writer-table", "16 threads, no writes", Ours(Steady(65)), Peer("Runtime", Steady(100))),
             Time("reader-writer-table", "2 threads, only writes", Ours(Steady(90)), Peer("Runtime", Steady(100))))).Single();
 
         Assert.That(
             paths.Table!.Rows.Select(row => $"{row[0].Text}|{row[3].Text}|{row[^1].Text}"),
-            Is.EqualTo(new[] { "Reader-writer lock, no writes|0.45|no", "Reader-writer lock, only writes|0.90|yes" }));
+            Is.EqualTo(new[] { "Reader-writer lock, no writes|0.65|no", "Reader-writer lock, only writes|0.90|yes" }));
     }
 
-    [TestCase(0, "yes")]
-    [TestCase(0.5, "no")]
-    public void The_async_lock_must_allocate_nothing(double bytes, string outcome)
+    [TestCase(130, "yes")]
+    [TestCase(140, "no")]
+    public void The_async_lock_may_allocate_no_more_than_one_that_pools_its_ValueTasks(double bytes, string outcome)
     {
-        Report report = ReportOf(new Measurement("async-lock-queue", "8 tasks", Metric.Allocated.Name, Metric.Allocated.Unit, [Ours(Steady(bytes)), Peer("SemaphoreSlim", Steady(376))]));
+        Report report = ReportOf(new Measurement(
+            "async-lock-calls", "8 tasks", Metric.Allocated.Name, Metric.Allocated.Unit, [Ours(Steady(bytes)), Peer("SemaphoreSlim", Steady(500)), new("DotNext", Role.OtherPeer, Steady(130))]));
 
-        Assert.That(TargetTable.Of(report).Single().Table!.Rows.Single()[^1].Text, Is.EqualTo(outcome));
+        Assert.That(TargetTable.Of(report).First().Table!.Rows.Single()[^1].Text, Is.EqualTo(outcome));
     }
 
     [Test]

@@ -15,7 +15,8 @@ internal static class SearchDocument
             Notes =
             [
                 method,
-                "The mean is of the first pass, without the spin lock and the spin wait. A worst shape misses if the low end of its second pass does.",
+                "A worst shape misses if the low end of its second pass does. The mean is of the first pass, without the spin lock and the spin wait.",
+                .. Median(results),
                 steal is { } share ? Invariant($"Steal: {share * 100:0.#}%.{(share < TolerableSteal ? "" : " That is too much to judge by.")}") : "Steal: unknown.",
             ],
         },
@@ -68,8 +69,7 @@ internal static class SearchDocument
 
     private static IEnumerable<(SearchMust Must, double Ratio, Standing Standing, string Words)> Verdicts(IReadOnlyList<ShapeResult> results)
     {
-        // The runtime's spinning types sleep for a millisecond at a time, which would flatter the mean.
-        if (Mean(results.Where(result => !ShapeName.KindOf(result.Shape.Use).Has(Dimensions.Spins)), Metric.Time) is { } mean)
+        if (Mean(Blocking(results), Metric.Time) is { } mean)
         {
             bool isMet = mean <= SearchMust.Mean.Must;
             yield return results.Count(result => result.Shape.LoadPercent == 0) < ShapesForVerdict
@@ -92,6 +92,15 @@ internal static class SearchDocument
             }
         }
     }
+
+    // The runtime has cliffs too, and one of them moves the mean of a hundred shapes by several percent.
+    private static IEnumerable<string> Median(IReadOnlyList<ShapeResult> results) =>
+        Blocking(results).Select(result => result.Of(Metric.Time)?.Ratio.Value).OfType<double>().ToArray() is { Length: > 0 } ratios
+            ? [Invariant($"The median of the same shapes is {Units.Factor(ratios.Median())}, and {ratios.Count(ratio => ratio < 0.1)} of them are below 0.10.")]
+            : [];
+
+    // The runtime's spinning types sleep for a millisecond at a time, which would flatter the mean.
+    private static IEnumerable<ShapeResult> Blocking(IEnumerable<ShapeResult> results) => results.Where(result => !ShapeName.KindOf(result.Shape.Use).Has(Dimensions.Spins));
 
     private static double? Mean(IEnumerable<ShapeResult> results, Metric metric) =>
         results.Select(result => result.Of(metric)).OfType<Comparison>().ToArray() is { Length: > 0 } cases ? Comparison.Mean(cases).Value : null;

@@ -31,15 +31,15 @@ internal static class TargetTable
     private static Section SinglePaths(Report report)
     {
         Row[] rows = Rows(Target.OfSinglePaths, report);
-        return new Section("Targets: single paths")
+        return new Section("Targets: the other scenarios")
         {
             Table = new Table(
-                [new("Target"), new("Ours", true), new("Runtime", true), .. Standing],
+                [new("Target"), new("Ours", true), new("Peer", true), .. Standing],
                 [.. rows.Select(row => (Cell[])[row.Target.Title, .. Amounts(row.Counted), .. StandingOf(row)])]),
             Notes =
             [
                 .. WorstCases(rows, measurement => $"{measurement.Scenario}, {measurement.Case}"),
-                .. rows.Where(row => row.Target.IsMean && !IsStandardGrid(row.Cases)).Select(row => $"{row.Target.Title}: not the standard cells."),
+                .. rows.Where(row => row.Target.IsMean && Charts.GridScenarios.Contains(row.Target.Scenarios[0]) && !IsStandardGrid(row.Cases)).Select(row => $"{row.Target.Title}: not the standard cells."),
             ],
         };
     }
@@ -76,8 +76,7 @@ internal static class TargetTable
     private static Cell[] StandingOf(Row row)
     {
         Ratio ratio = Comparison.Mean(row.Counted);
-        Cell[] must = row.Target.Must is { } limit ? [Invariant($"{limit:0.00}"), Outcome(limit, ratio)] : ["none", ""];
-        return [RatioCells.Value(ratio), RatioCells.Spread(ratio), must[0], Invariant($"{row.Target.Aim:0.00}"), must[1]];
+        return [RatioCells.Value(ratio), RatioCells.Spread(ratio), Invariant($"{row.Target.Must:0.00}"), Invariant($"{row.Target.Aim:0.00}"), Outcome(row.Target.Must, ratio)];
     }
 
     private static Cell Outcome(double must, Ratio ratio)

@@ -4,7 +4,10 @@ namespace NormalizedSync.Scenarios;
 public sealed record Entrant<T>(string Name, Role Role, Func<T> Create);
 
 /// <summary>One compilation of the source in Programs/ and Uses/.</summary>
-public sealed record Build(bool IsRouted, Func<string, SmallProgram> Program, IReadOnlyList<UseKind> Uses);
+public sealed record Build(bool IsRouted, Func<string, SmallProgram> Program, IReadOnlyList<UseKind> Uses)
+{
+    public Use Start(Shape shape) => Uses.Single(kind => kind.Name == shape.Use).Create(shape);
+}
 
 /// <summary>Who takes part in each kind of scenario. It starts with our types and those they replace; a program may add more.</summary>
 public sealed class Lineup

@@ -35,11 +35,9 @@ public sealed class BusyProcesses : IDisposable
     internal static T Beside<T>(Func<T> measure)
     {
         using var busy = new BusyProcesses();
-        ProcessStartInfo start = ChildProcess.StartInfo(Command);
-        start.RedirectStandardInput = true;
         for (int i = 0; i < Environment.ProcessorCount; i++)
         {
-            busy._children.Add(Process.Start(start)!);
+            busy._children.Add(ChildProcess.Start(Command));
         }
 
         if (busy._children.Find(child => child.StandardOutput.ReadLine() is null) is { } failed)

@@ -27,7 +27,7 @@ public static class Runner
             throw;
         }
 
-        IReadOnlyList<Measurement> Run() => scenario.IsPortable ? PortableProcess.Measure(scenario, settings) : RunRounds(scenario, settings, caseFinished, cancellation);
+        IReadOnlyList<Measurement> Run() => scenario.Switch is not null ? SwitchedProcess.Measure(scenario, settings) : RunRounds(scenario, settings, caseFinished, cancellation);
     }
 
     private static Measurement[] RunRounds(Scenario scenario, Settings settings, Action caseFinished, CancellationToken cancellation)
@@ -101,7 +101,7 @@ public static class Runner
     // Turning tiered compilation off would be unfair: the runtime's own types would stay on their precompiled code.
     private static void WarmUp(Scenario scenario, Settings settings, CancellationToken cancellation)
     {
-        if (scenario.IsPortable || scenario.WarmUp is not { } trial)
+        if (scenario.Switch is not null || scenario.WarmUp is not { } trial)
         {
             return;
         }

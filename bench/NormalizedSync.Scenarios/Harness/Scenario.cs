@@ -24,8 +24,8 @@ public sealed record Scenario(string Id, IReadOnlyList<Trial> Cases)
     /// <summary>Whether one whole round runs unrecorded, for the paths that only many threads or a long run reach.</summary>
     public bool IsRehearsed { get; init; }
 
-    /// <summary>Whether both sides run in a child process that has the library's portable paths forced.</summary>
-    public bool IsPortable { get; init; }
+    /// <summary>An environment variable that the library reads. Both sides run in a child process in which it is 1.</summary>
+    public string? Switch { get; init; }
 }
 
 /// <summary>One case of a scenario: the same job for every contender.</summary>

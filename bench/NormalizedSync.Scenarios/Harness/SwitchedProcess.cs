@@ -1,28 +1,30 @@
-using System.Diagnostics;
-
 namespace NormalizedSync.Scenarios;
 
 /// <summary>
-/// The library reads its settings once per process, so the portable path is measured in a second copy of this program.
-/// The child prints a line for each contender: its name and its samples, separated by tabs.
+/// The library reads its settings once per process, so a scenario with a <see cref="Scenario.Switch"/> runs in a second copy of this program.
+/// The child prints a line for each series: its case, metric, unit and contender, then its samples, separated by tabs.
 /// </summary>
-public static class PortableProcess
+public static class SwitchedProcess
 {
-    private const string Command = "measure-portable-path";
+    private const string Command = "measure-with-switch";
 
     /// <summary>Does the child's part if <paramref name="args"/> ask for it.</summary>
-    public static bool TryServe(string[] args, Func<Settings, Lineup> lineup)
+    public static bool TryServe(string[] args, Func<Settings, Lineup> lineup, Func<IReadOnlyList<CatalogEntry>> catalog)
     {
-        if (args is not [Command, string id, string rounds, string length])
+        if (args is not [Command, string id, string rounds, string length, string quick])
         {
             return false;
         }
 
-        var settings = new Settings { Rounds = (int)ChildProcess.Parse(rounds), Length = ChildProcess.Parse(length) };
-        Scenario scenario = Catalog.Find(id)!.Create(lineup(settings), settings) with { IsPortable = false };
-        foreach (Series series in Runner.Measure(scenario, settings, () => { }, CancellationToken.None).Single().Series)
+        var settings = new Settings { Rounds = (int)ChildProcess.Parse(rounds), Length = ChildProcess.Parse(length), Quick = bool.Parse(quick) };
+        Scenario scenario = catalog().Single(entry => entry.Id == id).Create(lineup(settings), settings) with { Switch = null };
+        foreach (Measurement measurement in Runner.Measure(scenario, settings, () => { }, CancellationToken.None))
         {
-            Console.WriteLine(string.Join("\t", series.Samples.Select(ChildProcess.Print).Prepend(series.Contender)));
+            foreach (Series series in measurement.Series)
+            {
+                string[] fields = [measurement.Case, measurement.Metric, measurement.Unit, series.Contender, .. series.Samples.Select(ChildProcess.Print)];
+                Console.WriteLine(string.Join("\t", fields));
+            }
         }
 
         return true;
@@ -30,14 +32,15 @@ public static class PortableProcess
 
     internal static IReadOnlyList<Measurement> Measure(Scenario scenario, Settings settings)
     {
-        ProcessStartInfo start = ChildProcess.StartInfo(FormattableString.Invariant($"{Command} {scenario.Id} {settings.Rounds ?? scenario.Rounds} {settings.Length:R}"));
-        start.Environment["NORMALIZEDSYNC_PORTABLE"] = "1";
-        Dictionary<string, double[]> samples = ChildProcess.Output(start).Split(['\r', '\n'], StringSplitOptions.RemoveEmptyEntries)
-            .Select(line => line.Split('\t'))
-            .Where(fields => fields.Length > 1)
-            .ToDictionary(fields => fields[0], fields => fields.Skip(1).Select(ChildProcess.Parse).ToArray());
-        Trial trial = scenario.Cases.Single();
-        Series[] series = [.. trial.Contenders.Select(contender => new Series(contender.Name, contender.Role, samples[contender.Name]))];
-        return [new Measurement(scenario.Id, trial.Name, Metric.Time.Name, Metric.Time.Unit, series)];
+        string arguments = FormattableString.Invariant($"{Command} {scenario.Id} {settings.Rounds ?? scenario.Rounds} {settings.Length:R} {settings.Quick}");
+        return
+        [..
+            from line in ChildProcess.Output(arguments, scenario.Switch).Split('\r', '\n')
+            let fields = line.Split('\t')
+            where fields.Length > 4
+            let role = scenario.Cases[0].Contenders.Single(contender => contender.Name == fields[3]).Role
+            group new Series(fields[3], role, [.. fields.Skip(4).Select(ChildProcess.Parse)]) by new { Case = fields[0], Metric = fields[1], Unit = fields[2] } into series
+            select new Measurement(scenario.Id, series.Key.Case, series.Key.Metric, series.Key.Unit, [.. series])
+        ];
     }
 }

@@ -67,6 +67,13 @@ internal sealed class ThreadGroup
         }
     }
 
+    /// <summary>Waits without spinning, and without running the task's work on this thread.</summary>
+    public static void Await(Task task, TimeSpan? deadline = null)
+    {
+        Await(((IAsyncResult)task).AsyncWaitHandle, deadline);
+        task.GetAwaiter().GetResult();
+    }
+
     private void Work(int index)
     {
         if (Interlocked.Increment(ref _arrived) == _size)

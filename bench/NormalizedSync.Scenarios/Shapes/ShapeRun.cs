@@ -35,7 +35,7 @@ internal sealed class ShapeRun
         // Neither side pays for the other's garbage.
         GC.Collect();
         GC.WaitForPendingFinalizers();
-        using var use = new Isolated<Use>(() => build.Uses.Single(kind => kind.Name == shape.Use).Create(shape));
+        using var use = new Isolated<Use>(() => build.Start(shape));
         int poolThreads = (shape.OnPool ? shape.Threads : 0) + (shape.Tasks > 0 ? Environment.ProcessorCount : 0);
         return PoolSize.With(poolThreads, () => new ShapeRun(shape, use.Value, meanGap).Measure(duration));
     }
@@ -55,13 +55,7 @@ internal sealed class ShapeRun
             _slice.End(duration, Deadline, () => (operations = Done - before) > 0);
         });
 
-        Task all = Task.WhenAll(pooled);
-        ThreadGroup.Await(((IAsyncResult)all).AsyncWaitHandle, Deadline);
-        if (all.Exception?.InnerException is { } failure)
-        {
-            throw new MeasurementException(failure.Message, failure);
-        }
-
+        ThreadGroup.Await(Task.WhenAll(pooled), Deadline);
         if (operations == 0)
         {
             throw new MeasurementException("No operation was completed.");

@@ -18,6 +18,9 @@ public static class ShapeTrials
     public static Trial WarmUp(IReadOnlyList<Shape> shapes, Lineup lineup)
     {
         int runs = 0;
-        return Trial.Of("warm-up", lineup.Builds, build => ShapeRun.Measure(shapes[runs++ / lineup.Builds.Count % shapes.Count], build, Clock.Millisecond));
+        Shape[] brief = [.. shapes.Select(shape => shape with { Inside = Brief(shape.Inside), Writing = Brief(shape.Writing), Outside = Brief(shape.Outside) })];
+        return Trial.Of("warm-up", lineup.Builds, build => ShapeRun.Measure(brief[runs++ / lineup.Builds.Count % brief.Length], build, Clock.Millisecond));
+
+        static Work Brief(Work work) => work with { SleepMilliseconds = Math.Min(work.SleepMilliseconds, 1) };
     }
 }

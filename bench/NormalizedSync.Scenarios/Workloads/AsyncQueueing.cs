@@ -12,12 +12,6 @@ internal static class AsyncQueueing
             Slices = 7,
         };
 
-    private static void Finish(Task run)
-    {
-        ThreadGroup.Await(((IAsyncResult)run).AsyncWaitHandle);
-        run.GetAwaiter().GetResult();
-    }
-
     private static async Task RepeatAsync(AsyncGate gate, int countPerTask, AsyncSection section)
     {
         using var source = new CancellationTokenSource();
@@ -29,13 +23,13 @@ internal static class AsyncQueueing
     {
         long count = (long)Tasks * countPerTask;
         double cpuBefore = CpuClock.Process;
-        double time = Clock.Time(() => Finish(RepeatAsync(gate, countPerTask, new AsyncSection())));
+        double time = Clock.Time(() => ThreadGroup.Await(RepeatAsync(gate, countPerTask, new AsyncSection())));
         (Metric, double)[] values = [(Metric.Time, time / count), (Metric.Cpu, (CpuClock.Process - cpuBefore) / count)];
 
         // Counting bytes stops every thread, so it has a run of its own. Its middle half leaves out what is allocated
         // only once: the tasks, the token's registrations, and whatever the lock keeps for reuse.
         var metered = new AsyncSection(meterFrom: count / 4, meterTo: count * 3 / 4);
-        Finish(RepeatAsync(gate, countPerTask, metered));
+        ThreadGroup.Await(RepeatAsync(gate, countPerTask, metered));
         return new Sample(metered.BytesPerVisit is { } bytes ? [.. values, (Metric.Allocated, bytes)] : values);
     }
 }

@@ -33,7 +33,7 @@ public static class ColdStart
 
     private static Sample Run(Build build)
     {
-        string output = ChildProcess.Output(ChildProcess.StartInfo($"{Command} {(build.IsRouted ? Routed : "plain")}"));
+        string output = ChildProcess.Output($"{Command} {(build.IsRouted ? Routed : "plain")}");
         double[] times = [.. output.Trim().Split(' ').Select(ChildProcess.Parse)];
         return new Sample((Metric.Time, times.Sum()), (Metric.FirstLock, times[0]), (Metric.Lateness, times[1]));
     }

@@ -4,11 +4,14 @@ namespace NormalizedSync.Scenarios;
 public static class ConditionWaiting
 {
     public const string LongestCase = "2 ms";
+    public const string LongestCpuCase = "30 ms";
 
     private const double LongWait = 20 * Clock.Millisecond;
 
     private static readonly (string Name, double Time)[] Delays =
         [("20 µs", 20 * Clock.Microsecond), ("100 µs", 100 * Clock.Microsecond), ("500 µs", 500 * Clock.Microsecond), (LongestCase, 2 * Clock.Millisecond)];
+
+    private static readonly (string Name, double Time)[] LongDelays = [("20 ms", LongWait), (LongestCpuCase, 30 * Clock.Millisecond)];
 
     internal static Scenario Lateness(string id, Lineup lineup, Settings settings, bool isMixed) =>
         Create(id, lineup, Delays.Select(delay => Trial.Of(delay.Name, lineup.ConditionWaits, wait =>
@@ -18,15 +21,15 @@ public static class ConditionWaiting
         })));
 
     internal static Scenario Cpu(string id, Lineup lineup, Settings settings, bool isMixed) =>
-        Create(id, lineup, [Trial.Of("20 ms", lineup.ConditionWaits, wait =>
-            new Sample((Metric.Cpu, Measure(wait, Enumerable.Repeat(LongWait, settings.Scale(isMixed ? 11 : 3)), isMixed, _ => LongWaitCpu(wait)).Average())))]);
+        Create(id, lineup, LongDelays.Select(delay => Trial.Of(delay.Name, lineup.ConditionWaits, wait =>
+            new Sample((Metric.Cpu, Measure(wait, Enumerable.Repeat(delay.Time, settings.Scale(isMixed ? 11 : 3)), isMixed, time => CpuOf(wait, time)).Average())))));
 
     /// <summary>The worst order for a policy that learns from a thread's last two waits: each length is the one that it does not expect.</summary>
     internal static Scenario Mixed(string id, Lineup lineup, Settings settings) =>
         Create(id, lineup, [Trial.Of("20, 20 and 2 ms in turn", lineup.ConditionWaits, wait =>
         {
             (double Cpu, double Lateness)[] turns = [.. Around(2 * Clock.Millisecond, settings.Scale(3)).Select(time =>
-                ((LongWaitCpu(wait) + LongWaitCpu(wait)) / 2, Wait(wait, time).Lateness))];
+                ((CpuOf(wait, LongWait) + CpuOf(wait, LongWait)) / 2, Wait(wait, time).Lateness))];
             return new Sample((Metric.Cpu, turns.Average(turn => turn.Cpu)), (Metric.Lateness, turns.Select(turn => turn.Lateness).Median()));
         })]);
 
@@ -54,7 +57,7 @@ public static class ConditionWaiting
         })];
     }
 
-    private static double LongWaitCpu(ConditionWait wait) => CpuClock.Time(() => Wait(wait, LongWait));
+    private static double CpuOf(ConditionWait wait, double delay) => CpuClock.Time(() => Wait(wait, delay));
 
     // Evenly from 10% below to 10% above, so that no schedule of sleeps can be lucky with one exact delay.
     private static IEnumerable<double> Around(double delay, int count) =>

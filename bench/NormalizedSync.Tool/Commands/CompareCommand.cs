@@ -1,7 +1,7 @@
 namespace NormalizedSync.Tool;
 
 internal sealed class CompareCommand(Terminal terminal, Func<Settings, Lineup> lineup, CancellationToken interrupt)
-    : MeasuringCommand("compare", "Say whether NormalizedSync is better or worse than the runtime's primitives on this machine.", terminal, lineup, interrupt)
+    : MeasuringCommand("compare", "Say whether NormalizedSync is better or worse than the runtime's primitives on this machine.", terminal, Catalog.All, lineup, interrupt)
 {
     protected override IEnumerable<PlannedScenario> Plan(Selection selection) =>
         (selection.Named ?? (selection.IsBusy ? Catalog.Programs : Catalog.All.Where(entry => RunsUnnamed(entry, selection))))

@@ -8,17 +8,18 @@ internal sealed record PlannedScenario(CatalogEntry Entry, bool IsBusy);
 internal abstract class MeasuringCommand : Command
 {
     private readonly Terminal _terminal;
-    private readonly SettingsOptions _settings = new();
+    private readonly SettingsOptions _settings;
     private readonly Option<string> _json = OutputOption.Json();
     private readonly Option<string> _html = OutputOption.Html();
     private readonly Option<string> _svg = OutputOption.Create("--svg", "Write a plot of the contended grid.");
     private readonly Option<bool> _markdown = new("--markdown") { Description = "Print the tables as Markdown." };
     private readonly Option<bool> _details = new("--details") { Description = "Also print the machine and every figure. The HTML report always has them." };
 
-    protected MeasuringCommand(string name, string description, Terminal terminal, Func<Settings, Lineup> lineup, CancellationToken interrupt)
+    protected MeasuringCommand(string name, string description, Terminal terminal, IReadOnlyList<CatalogEntry> catalog, Func<Settings, Lineup> lineup, CancellationToken interrupt)
         : base(name, description)
     {
         _terminal = terminal;
+        _settings = new SettingsOptions(catalog);
         foreach (Option option in _settings.All.Concat([_json, _html, _svg, _markdown, _details]))
         {
             Add(option);

@@ -10,14 +10,14 @@ namespace NormalizedSync.Tool;
 internal sealed record Selection(IReadOnlyList<CatalogEntry>? Named, IReadOnlyList<string> Implied, bool IsQuick, bool IsBusy);
 
 /// <summary>The options that say what <c>compare</c> measures, and for how long.</summary>
-internal sealed class SettingsOptions
+internal sealed class SettingsOptions(IReadOnlyList<CatalogEntry> catalog)
 {
     private const double QuickLength = 0.3;
 
     private readonly Option<bool> _quick = new("--quick") { Description = "Shorter runs and fewer scenarios: about 30 s." };
     private readonly Option<bool> _busy = new("--busy") { Description = "Measure beside one busy process for each processor. Without --scenario, only the programs run." };
     private readonly Option<string[]> _scenarios = List(
-        "--scenario", "NAME,...", "Run only these. * matches anything, as in program-*. tuned and held-out are the two sets of programs. The scenarios: " + string.Join(", ", Catalog.All.Select(entry => entry.Id)));
+        "--scenario", "NAME,...", "Run only these. * matches anything, as in program-*. tuned and held-out are the two sets of programs. The scenarios: " + string.Join(", ", catalog.Select(entry => entry.Id)));
 
     private readonly Option<string[]> _threads = List("--threads", "N,...", "Thread counts for the grids, reader-writer-table, sleep-loop and spin-once-queue. The grid's own: 2,4,16,64.");
     private readonly Option<string[]> _work = List(
@@ -52,14 +52,14 @@ internal sealed class SettingsOptions
         parsed.GetValue(_quick),
         parsed.GetValue(_busy));
 
-    private static CatalogEntry[] Matching(string[] patterns)
+    private CatalogEntry[] Matching(string[] patterns)
     {
-        if (patterns.FirstOrDefault(pattern => !Catalog.All.Any(entry => Matches(pattern, entry))) is { } unknown)
+        if (patterns.FirstOrDefault(pattern => !catalog.Any(entry => Matches(pattern, entry))) is { } unknown)
         {
-            throw new ToolException($"No scenario matches '{unknown}'. There are: {string.Join(", ", Catalog.All.Select(entry => entry.Id))}.");
+            throw new ToolException($"No scenario matches '{unknown}'. There are: {string.Join(", ", catalog.Select(entry => entry.Id))}.");
         }
 
-        return [.. Catalog.All.Where(entry => patterns.Any(pattern => Matches(pattern, entry)))];
+        return [.. catalog.Where(entry => patterns.Any(pattern => Matches(pattern, entry)))];
     }
 
     private static bool Matches(string pattern, CatalogEntry entry) =>

@@ -9,7 +9,7 @@ internal static class ScenarioTables
     public static IEnumerable<Section> Of(Report report) => report.Measurements.GroupBy(measurement => measurement.Scenario).Select(scenario =>
     {
         (Column Column, Cell Cell)[][] rows = [.. scenario.GroupBy(measurement => measurement.Case).Select(metrics => Row([.. metrics]).ToArray())];
-        return new Section($"{Catalog.Find(scenario.Key)?.Title} [{scenario.Key}]")
+        return new Section($"{Catalog.Find(scenario.Key)?.Title} [{scenario.Key}]".TrimStart())
         {
             Table = new Table([.. rows[0].Select(entry => entry.Column)], [.. rows.Select(row => row.Select(entry => entry.Cell).ToArray())]),
         };
