@@ -34,13 +34,22 @@ public class RuntimeTests : ToolFixture
     public async Task A_program_and_the_cold_start_run_beside_busy_processes(string framework)
     {
         using Process compare = Start(
-            framework, "compare", "--quick", "--busy", "--scenario", "program-queue-2,cold-start", "--rounds", "1", "--length", "0.01", "--json", PathOf("r.json"));
+            framework, "compare", "--quick", "--busy", "--scenario", "program-queue-2,cold-start", "--rounds", "1", "--length", "0.01", "--json", PathOf("r.json"), "--html", PathOf("r.html"));
         Outcome outcome = await Finish(compare);
         Assert.That(outcome.ExitCode, Is.Zero, outcome.Errors);
 
         IReadOnlyList<Measurement> measurements = ReportFile.Read(PathOf("r.json")).Measurements;
         Assert.That(measurements.Select(measurement => measurement.Metric), Is.EqualTo(new[] { "time", "cpu", "99.9th percentile", "longest operation", "time", "first lock", "lateness" }));
         Assert.That(measurements.Select(measurement => measurement.Busy), Has.All.True);
+        Assert.That(File.ReadAllText(PathOf("r.html")), Does.Match(@"</h1>\s*<section><h2>The programs[^<]*</h2>\s*<div[^>]*><svg"), "the page opens with their chart");
+    }
+
+    [Test]
+    public void A_loop_that_is_recompiled_under_its_lock_reports_its_longest_turn()
+    {
+        using Process child = Start("net10.0", "measure-recompiled-loop", bool.TrueString);
+
+        Assert.That(async () => ChildProcess.Parse((await Finish(child)).Output), Is.Positive);
     }
 
     [Test]

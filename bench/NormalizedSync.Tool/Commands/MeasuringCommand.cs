@@ -97,7 +97,7 @@ internal abstract class MeasuringCommand : Command
         outputs.Write(
             () => render([.. parsed.GetValue(_details) ? Details(report) : [], .. Document(report)]),
             () => ReportFile.Serialize(report),
-            () => Html.Render("normalized-sync report", [.. Document(report), .. ReportDocument.AllCharts(report), .. Details(report)]),
+            () => Html.Render("normalized-sync report", [.. ProgramChart.Of(report), .. Document(report), .. ReportDocument.AllCharts(report), .. Details(report)]),
             () => Svg.Sheet(Charts.Throughput(report), columns: 4));
         return failure is not null ? throw failure : complete ? ExitCode.Fine : ExitCode.Interrupted;
     }

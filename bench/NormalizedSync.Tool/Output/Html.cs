@@ -40,6 +40,7 @@ internal static class Html
         $"<section><h2>{Encode(section.Title)}</h2>",
         section.Headline is { } headline ? $"<p class=\"headline {ClassOf(headline.Tone)}\">{Encode(headline.Text)}</p>" : null,
         section.Charts.Count > 0 ? $"<div class=\"charts\">{Lines(section.Charts.Select(Svg.Inline))}</div>" : null,
+        section.Programs is { } programs ? $"<div class=\"scroll\">{programs.ToSvg()}</div>" : null,
         section.Table is { } table ? Render(table) : null,
         section.Timeline is { } timeline ? $"<div class=\"scroll\">{timeline.ToSvg()}</div>" : null,
         section.Notes.Count > 0 ? $"<ul>{Lines(section.Notes.Select(note => $"<li>{Encode(note)}</li>"))}</ul>" : null,

@@ -13,6 +13,9 @@ internal sealed record Section(string Title)
     public IReadOnlyList<Chart> Charts { get; init; } = [];
 
     /// <summary>Shown in HTML only.</summary>
+    public ProgramChart? Programs { get; init; }
+
+    /// <summary>Shown in HTML only.</summary>
     public Timeline? Timeline { get; init; }
 }
 
