@@ -246,6 +246,26 @@ public sealed class LostTypeTests
         }.And("partial class C { void M() => Other.Take(_sync); }").Errors().Marks(),
         Is.EqualTo(new[] { "NSYNC202 Other.Gate", "NSYNC202 new NormalizedSync.NormalizedLock()" }));
 
+    [TestCase("Other.Take(Made.Gate);", "static class Made { public static NormalizedLock Gate; }")]
+    [TestCase("Other.Take(new Gate());", "global using Gate = NormalizedSync.NormalizedLock;")]
+    [TestCase("Other.Take(Made.Get()[0]);", "static class Made { public static Late Get() => null; } class Late : Early; class Early { public NormalizedLock this[int i] => null; }")]
+    [TestCase("foreach (var each in new Made()) Other.Take(each);", "class Made : System.Collections.Generic.List<NormalizedLock>;")]
+    [TestCase("new Made(each => Other.Take(each));", "delegate void Visit(NormalizedLock gate); class Made { public Made(Visit visit) { } }")]
+    [TestCase("Other.Take(sync);", "partial class C(NormalizedLock sync);")]
+    public void A_file_that_never_names_the_lock_gets_it(string body, string elsewhere) => Assert.That(
+        Sample.Of($"partial class C {{ void M() {{ {body} }} }}").And("global using NormalizedSync;").And(elsewhere).Errors().Select(error => error.Id),
+        Is.EqualTo(new[] { "NSYNC202" }));
+
+    [TestCase("lock (value) { }", 0)]
+    [TestCase("", 1)]
+    public void Of_a_large_routed_librarys_generics_only_those_that_lock_are_known_to_be_harmless(string body, int errors)
+    {
+        var large = Sample.Of($"public class Large<T> {{ /*{new string(' ', 60_000)}*/ }} public class Lib {{ public static void Run<T>(T value) where T : class {{ {body} }} }}");
+        var library = (large with { Name = "Large", Direct = true }).ToReference(withCode: false);
+
+        Assert.That((Sample.Running("Lib.Run(gate); return 0;") with { References = [library] }).Errors(), Has.Length.EqualTo(errors));
+    }
+
     [Test]
     public void A_type_of_the_same_name_is_not_the_lock() =>
         Assert.That(Sample.Of("namespace Mine { class NormalizedLock { public object o = new NormalizedLock(); } }").Errors(), Is.Empty);

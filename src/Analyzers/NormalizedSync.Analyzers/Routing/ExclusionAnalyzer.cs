@@ -32,8 +32,8 @@ public sealed class ExclusionAnalyzer : DiagnosticAnalyzer
     internal static void Run(Compilation compilation, LostTypes lostTypes, Action<Diagnostic> report, CancellationToken token)
     {
         var mayHoldLock = LockSearch.MayHoldLock(compilation);
-        var bodies = compilation.SyntaxTrees.AsParallel().AsOrdered().WithCancellation(token)
-            .Where(tree => mayHoldLock || UnreadScopes.MayBeIn(tree))
+        var withLocks = !mayHoldLock ? [] : compilation.Language == LanguageNames.CSharp ? LockNames.FilesOf(compilation, token) : compilation.SyntaxTrees;
+        var bodies = withLocks.Union(compilation.SyntaxTrees.Where(UnreadScopes.MayBeIn)).AsParallel().AsOrdered().WithCancellation(token)
             .SelectMany(tree => lostTypes.Flow.Bodies(tree.GetRoot(token)));
         Report(bodies.SelectMany(body => lostTypes.In(body).Concat(body.Descendants().SelectMany(call => UnreadScopes.At(call, lostTypes.Flow, token)))), report);
         Report(mayHoldLock ? compilation.Assembly.GlobalNamespace.AllTypes().SelectMany(lostTypes.In) : [], report);

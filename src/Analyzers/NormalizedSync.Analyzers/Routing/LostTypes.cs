@@ -38,9 +38,21 @@ internal sealed class LostTypes
     public ValueFlow Flow { get; }
 
     /// <summary>The errors in the code of one member.</summary>
-    public IEnumerable<Diagnostic> In(IOperation body) => body.DescendantsAndSelf().SelectMany(operation => _conversions.In(operation)
-        .Concat(GenericUsedBy(operation) is { } generic && Substitution(generic) is { } how && !IsReportedWhereMade(operation, generic) ? [(operation, how)] : [])
-        .Select(loss => Diagnostic.Create(Descriptor, loss.Place.Syntax.GetLocation(), loss.How)));
+    public IEnumerable<Diagnostic> In(IOperation body)
+    {
+        foreach (var operation in body.DescendantsAndSelf())
+        {
+            foreach (var (place, conversion) in _conversions.In(operation))
+            {
+                yield return Diagnostic.Create(Descriptor, place.Syntax.GetLocation(), conversion);
+            }
+
+            if (GenericUsedBy(operation) is { } generic && Substitution(generic) is { } how && !IsReportedWhereMade(operation, generic))
+            {
+                yield return Diagnostic.Create(Descriptor, operation.Syntax.GetLocation(), how);
+            }
+        }
+    }
 
     /// <summary>The errors in the declaration of one type.</summary>
     public IEnumerable<Diagnostic> In(INamedTypeSymbol type) =>
@@ -140,7 +152,7 @@ internal sealed class LostTypes
             generics.Add(GenericUsedBy(operation));
         }
 
-        return [.. generics.SelectMany(TypeLoss.ArgumentsOf).Where(pair => loss.Exposes(pair.Argument)).Select(pair => pair.Parameter)];
+        return [.. generics.SelectMany(TypeLoss.ArgumentsOf).Where(pair => loss.Exposes(pair.Argument)).Select(pair => pair.Parameter).OrderBy(Flow.IsOwn)];
     }
 
     /// <summary>One error is enough for an object, and one suppression: where it is made, if that is here.</summary>

@@ -1,3 +1,4 @@
+using System.Reflection;
 using System.Text.RegularExpressions;
 using Microsoft.CodeAnalysis;
 
@@ -46,9 +47,9 @@ public sealed class RoutingGenerator : IIncrementalGenerator
         try
         {
             var lostTypes = new LostTypes(compilation, routed, token);
-            if (routed && RoutedAssemblies.Describe(compilation, lostTypes, token) is { } attribute)
+            if (routed && compilation.GetTypeByMetadataName(typeof(AssemblyMetadataAttribute).FullName) is not null)
             {
-                output.AddSource("PassesOn.g.cs", attribute);
+                output.AddSource("Keeps.g.cs", RoutedAssemblies.Describe(compilation, lostTypes, token));
             }
 
             if (options.AnalyzersSkipped)

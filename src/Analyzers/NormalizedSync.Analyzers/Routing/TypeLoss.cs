@@ -13,6 +13,7 @@ internal sealed class TypeLoss(ITypeParameterSymbol? standIn = null)
     private const int MaxTypes = 500;
 
     private readonly ConcurrentDictionary<ITypeSymbol, bool> _exposes = new(SymbolEqualityComparer.Default);
+    private Func<ITypeSymbol, bool>? _leadsToLock;
 
     public bool IsStandIn => standIn is not null;
 
@@ -70,6 +71,33 @@ internal sealed class TypeLoss(ITypeParameterSymbol? standIn = null)
         }
     }
 
+    /// <summary>Whether a type is built from one whose definition passes the test. It runs for most operations, and allocates nothing.</summary>
+    public static bool Mentions(ITypeSymbol? type, Func<ITypeSymbol, bool> test)
+    {
+        if (type is IArrayTypeSymbol array)
+        {
+            return Mentions(array.ElementType, test);
+        }
+
+        if (type is null)
+        {
+            return false;
+        }
+
+        for (var generic = type as INamedTypeSymbol; generic is not null; generic = generic.ContainingType)
+        {
+            foreach (var argument in generic.TypeArguments)
+            {
+                if (Mentions(argument, test))
+                {
+                    return true;
+                }
+            }
+        }
+
+        return test(type.OriginalDefinition);
+    }
+
     public static ITypeSymbol? ElementOf(ITypeSymbol? collection) => collection switch
     {
         IArrayTypeSymbol array => array.ElementType,
@@ -85,10 +113,14 @@ internal sealed class TypeLoss(ITypeParameterSymbol? standIn = null)
     public bool IsLock(ITypeSymbol? type) => standIn is null ? RoutingSymbols.IsLock(type) : standIn.Same(type);
 
     /// <summary>Whether this is the lock, or a container from which code that knows only the platform's types can take it.</summary>
-    public bool Exposes(ITypeSymbol? type) =>
-        type is not (null or INamedTypeSymbol { SpecialType: not SpecialType.None, Arity: 0 }) && (_exposes.TryGetValue(type, out var known) ? known : _exposes[type] = Search(type));
+    public bool Exposes(ITypeSymbol? type) => Mentions(type) && Reaches(type!);
 
-    public bool Occurs(ITypeSymbol? from, ITypeSymbol? to) => (Exposes(from) || Exposes(to) || to is IDynamicTypeSymbol or INamedTypeSymbol { Arity: > 0 }) && Occurs(from, to, MaxDepth);
+    public bool Occurs(ITypeSymbol? from, ITypeSymbol? to) => (Mentions(from) || Mentions(to) || to is IDynamicTypeSymbol) && Occurs(from, to, MaxDepth);
+
+    // Definitions are few, and constructed types are many and slow to search. Only a type argument can bring a stand-in.
+    private bool Mentions(ITypeSymbol? type) => Mentions(type, _leadsToLock ??= definition => IsLock(definition) || ((standIn is null || definition is not INamedTypeSymbol { IsAnonymousType: false }) && Reaches(definition)));
+
+    private bool Reaches(ITypeSymbol type) => _exposes.TryGetValue(type, out var known) ? known : _exposes[type] = Search(type);
 
     private bool Occurs(ITypeSymbol? from, ITypeSymbol? to, int depth)
     {
