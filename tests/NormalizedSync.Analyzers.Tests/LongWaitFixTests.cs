@@ -47,6 +47,8 @@ public class LongWaitFixTests
         SpinWait.SpinUntil(() => Ready, 5000); ⇒ NormalizedSpinWait.SpinUntil(() => Ready, 5000);
         -- Where an await would not compile, or would leave a lock on another thread.
         lock (this) { SpinWait.SpinUntil(() => false, 250); } ⇒ lock (this) { Thread.Sleep(250); }
+        using (new MemoryStream()) SpinWait.SpinUntil(() => false, 250); ⇒ using (new MemoryStream()) Thread.Sleep(250);
+        using var s = new MemoryStream(); SpinWait.SpinUntil(() => false, 250); ⇒ using var s = new MemoryStream(); Thread.Sleep(250);
         Monitor.Enter(this); SpinWait.SpinUntil(() => File.Exists(Path), 5); ⇒ Monitor.Enter(this); Poll.Until(() => File.Exists(Path), 5);
         var s = Path.AsSpan(); SpinWait.SpinUntil(() => false, 5); State = s.Length; ⇒ var s = Path.AsSpan(); Thread.Sleep(5); State = s.Length;
         try { } catch when (SpinWait.SpinUntil(() => File.Exists(Path), 5)) { } ⇒ try { } catch when (Poll.Until(() => File.Exists(Path), 5)) { }
@@ -86,7 +88,7 @@ public class LongWaitFixTests
         var result = await sandbox.FixAllAsync(Id);
         foreach (var left in await result.ReportsAsync(Id))
         {
-            Assert.That(await result.ActionsAsync(left), Is.Empty);
+            Assert.That((await result.ActionsAsync(left)).Select(action => action.Title), Has.All.StartsWith("Use await"));
         }
 
         Assert.That(await result.ReportsAsync("NSYNC006"), Is.Empty, "No fix may only rename a call that needs more.");
@@ -129,7 +131,7 @@ public class LongWaitFixTests
     {
         var actions = await Sandbox.Of(Snippet.CSharp(LongWaitTests.Waiting("| Child.HasExited")) with { HasLibrary = false }).ActionsAsync(Id);
 
-        Assert.That(actions.Select(action => action.Title), Is.EqualTo(["Use Process.WaitForExit"]));
+        Assert.That(actions.Select(action => action.Title), Is.EqualTo(["Use Process.WaitForExit (with no timeout, also waits for redirected output to end)"]));
     }
 
     private static Task AssertFixesAsync(string before, string after) => Sandbox.AssertFixesAsync(Id, before, after);

@@ -66,7 +66,6 @@ public partial class MisuseTests
         try { s.Wait(-1, Token); } catch { } finally { s.Release(); } ⇒ var entered = false; try { s.Wait(-1, Token); entered = true; } catch { } finally { if (entered) { s.Release(); } }
         try { Use(s); s.Wait(Token); } finally { s.Release(); } ⇒ var entered = false; try { Use(s); s.Wait(Token); entered = true; } finally { if (entered) { s.Release(); } }
         try { if (!gate.TryEnter()) throw null; } finally { State--; gate.Exit(); } ⇒ var entered = false; try { if (!gate.TryEnter()) throw null; entered = true; } finally { State--; if (entered) { gate.Exit(); } }
-        _ = s.WaitAsync(Token); try { Use(s); } finally { s.Release(); } ⇒ await s.WaitAsync(Token); try { Use(s); } finally { s.Release(); }
         await Task.WhenAny(s.WaitAsync(), Task.Delay(State)); ⇒ await s.WaitAsync(State);
         var w = s.WaitAsync(); if (await Task.WhenAny(w, Task.Delay(5)) != w) return; s.Release(); ⇒  if (!await s.WaitAsync(5)) return; s.Release();
         """);

@@ -27,6 +27,7 @@ public class PollingLoopTests
         while (true) { var n = State; if (n > 0) return; await Task.Yield(); } ⇒ Task.Yield burns a core; await a signal
         do { await Task.Delay(TimeSpan.Zero); } while (!Ready); ⇒ Task.Delay(0) burns a core
         while (!Ready) await Task.Delay(1).ConfigureAwait(false); ⇒ every tick
+        while (!Ready) await Task.Delay(1, Token); ⇒ every tick
         while (Path == null) await Task.Yield(); ⇒ burns a core
         while (!q.TryDequeue(out var n)) await Task.Yield(); ⇒ burns a core
         """);
@@ -34,7 +35,7 @@ public class PollingLoopTests
     private static readonly string[][] s_fixable = Snippet.Pairs("""
         while (!Ready) await Task.Yield(); ⇒ await Poll.UntilAsync(() => Ready);
         while (Ready) { /* soon */ await Task.Delay(1); } ⇒ /* soon */ await Poll.UntilAsync(() => !Ready);
-        while (State != /* done */ 2) await Task.Delay(1, Token); ⇒ await Poll.UntilAsync(() => State == /* done */ 2, Token);
+        while (State != /* done */ 2) await Task.Delay(1); ⇒ await Poll.UntilAsync(() => State == /* done */ 2);
         while (State < 2 && !File.Exists(Path)) await Task.Yield(); ⇒ await Poll.UntilAsync(() => !(State < 2 && !File.Exists(Path)));
         """);
 

@@ -38,8 +38,13 @@ public sealed class LongWaitFix : EditingFixProvider
         Edit[] makeAsync = lambda is null ? [] : [Edit.Insert(lambda.SyntaxTree, lambda.SpanStart, "async ")];
         foreach (var remedy in evidence is null ? [] : Remedies.For(wait, evidence).Where(remedy => Fits(remedy, site, syntax)))
         {
-            var caveat = remedy == Remedy.TokenHandle ? " (throws if the source is disposed)" : "";
-            yield return new Proposal($"Use {remedy.Name()}{caveat}", [.. makeAsync, .. Edits(remedy, site, wait, syntax)]);
+            var caveat = remedy switch
+            {
+                Remedy.TokenHandle => " (throws if the source is disposed)",
+                Remedy.WaitForExit when wait.Timeout?.ConstantValue.Value is not (int and >= 0) => " (with no timeout, also waits for redirected output to end)",
+                _ => "",
+            };
+            yield return new Proposal($"Use {remedy.Name()}{caveat}", [.. makeAsync, .. Edits(remedy, site, wait, syntax)]) { HasCaveat = caveat.Length > 0 };
         }
     }
 

@@ -20,16 +20,16 @@ public sealed class PollingLoopFix : EditingFixProvider
 
     private protected override IEnumerable<Proposal> Propose(FixSite site)
     {
-        // Poll returns to the caller's context, so it cannot stand for a pause with ConfigureAwait.
+        // Poll returns to the caller's context, so it cannot stand for a pause with ConfigureAwait. With a token it would throw
+        // where the loop does not: when the condition is true at once.
         if (site is { HasLibrary: true, Node: WhileStatementSyntax syntax, Operation: IWhileLoopOperation { Condition: { } condition } loop }
-            && IdleRound.Of(loop) is { Pause: { Parent: IAwaitOperation, Arguments: [] or [_] or [_, { Value.Type.Name: nameof(CancellationToken) }] } pause }
+            && IdleRound.Of(loop) is { Pause: { Parent: IAwaitOperation, Arguments: [] or [_] } }
             && SpinLoops.Statements(loop.Body) is [IExpressionStatementOperation]
             && !Layout.HasDirectivesInside(syntax)
             && FitsInLambda(condition))
         {
-            var token = pause.Argument(1)?.Syntax;
-            var call = $"await {Edit.Library}Poll.UntilAsync(() => {Negate(syntax.Condition, condition)}{(token is null ? "" : $", {token}")});";
-            yield return new Proposal("Use await Poll.UntilAsync", Edit.Replace(syntax, call, Kept(syntax.Condition), token));
+            var call = $"await {Edit.Library}Poll.UntilAsync(() => {Negate(syntax.Condition, condition)});";
+            yield return new Proposal("Use await Poll.UntilAsync", Edit.Replace(syntax, call, Kept(syntax.Condition)));
         }
     }
 

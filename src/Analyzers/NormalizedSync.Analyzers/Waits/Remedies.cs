@@ -118,7 +118,7 @@ internal static class Remedies
 
     private static bool CanChangeThread(IInvocationOperation call)
     {
-        if (call.AncestorsInFunction().Any(outer => outer is ILockOperation || (outer is ICatchClauseOperation handler && handler.Filter.Contains(call)))
+        if (call.AncestorsInFunction().Any(outer => outer is ILockOperation or IUsingOperation { IsAsynchronous: false } || (outer is ICatchClauseOperation handler && handler.Filter.Contains(call)))
             || call.Syntax.Ancestors().Any(outer => outer.ChildTokens().Any(token => token.Text == "unsafe")))
         {
             return false;
@@ -126,6 +126,8 @@ internal static class Remedies
 
         return !(call.AncestorsInFunction().LastOrDefault() ?? call).Descendants().Any(operation => operation switch
         {
+            // A scope may have to end on the thread that began it, as a TransactionScope or a guard of a lock does.
+            IUsingDeclarationOperation { IsAsynchronous: false } scope => scope.Precedes(call) && scope.Parent.Contains(call),
             IVariableDeclaratorOperation { Symbol: var local } => local.IsRef || local.Type.IsRefLikeType || local.Type.TypeKind == TypeKind.Pointer,
             IInvocationOperation { TargetMethod.Name: var name } => !name.EndsWith("Async", StringComparison.Ordinal)
                 && s_acquiringVerbs.Any(verb => name.StartsWith(verb, StringComparison.Ordinal)),

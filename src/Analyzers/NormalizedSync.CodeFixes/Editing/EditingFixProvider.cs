@@ -124,7 +124,7 @@ public abstract class EditingFixProvider : CodeFixProvider
                 if (context.Solution.GetDocument(diagnostic.Location.SourceTree) is { Project.Language: LanguageNames.CSharp } document && seen.Add((EditSet.FileOf(document), span)))
                 {
                     var proposals = await provider.AgreedProposalsAsync(document, span, context.CancellationToken).ConfigureAwait(false);
-                    if (proposals.Find(proposal => context.CodeActionEquivalenceKey is null or BestKey || context.CodeActionEquivalenceKey == proposal.Title) is { } chosen)
+                    if (proposals.Find(proposal => IsWanted(proposal, context.CodeActionEquivalenceKey)) is { } chosen)
                     {
                         edits.Add(chosen);
                     }
@@ -133,6 +133,9 @@ public abstract class EditingFixProvider : CodeFixProvider
 
             return CodeAction.Create("Fix all", edits.ApplyAsync, context.CodeActionEquivalenceKey);
         }
+
+        // Nobody looks at each place here: dotnet format and migrate come this way too.
+        private static bool IsWanted(Proposal proposal, string? key) => !proposal.InsertsAwait && (key is null or BestKey ? !proposal.HasCaveat : key == proposal.Title);
 
         private static async Task<List<Diagnostic>> DiagnosticsAsync(FixAllContext context)
         {
