@@ -22,7 +22,7 @@ public class PrimitiveTests
         readonly «ReaderWriterLockSlim» _rw = new «ReaderWriterLockSlim»(LockRecursionPolicy.SupportsRecursion); void M() { _rw.EnterReadLock(); if (_rw.IsReadLockHeld) _rw.ExitReadLock(); _rw.Dispose(); }
         readonly «SemaphoreSlim» _slots = new(2); class Lease(«SemaphoreSlim» slots) : IDisposable { public void Dispose() => slots.Release(); } IDisposable M() { _slots.Wait(); return new Lease(_slots); }
         readonly «SemaphoreSlim»[] _slots = { new «SemaphoreSlim»(1), new(2) }; void M() { _slots[State].Wait(); foreach (var slot in _slots) slot.Dispose(); }
-        «SpinWait» _spinner; void M() { _spinner.SpinOnce(); _spinner.Reset(); }
+        «SpinWait» _spinner; void M() { while (!Ready) _spinner.SpinOnce(); _spinner.Reset(); }
         «SpinLock» _lock = new «SpinLock»(enableThreadOwnerTracking: false); void M() { var taken = false; _lock.Enter(ref taken); _lock.Exit(false); }
         bool M() => «SpinWait».SpinUntil(() => Ready, 5) && «System.Threading.SpinWait».SpinUntil(() => Ready, TimeSpan.Zero);
         void M() => «SpinWait».SpinUntil(() => «SpinWait».SpinUntil(() => Ready, 1));

@@ -92,7 +92,7 @@ public class AddedLockTests
         static readonly int First = (All = new()).Count; static readonly List<int> All; void M() { lock (All) All.Clear(); } ⇒ is assigned after its declaration
         readonly Dictionary<int, int> _map = new(); public ICollection<int> Keys => _map.Keys; void M() { lock (_map) { } } ⇒ the result of Keys, which is returned by Keys
         readonly LinkedList<int> _l = new(); object M() { lock (_l) return _l.AddLast(1); } ⇒ the result of AddLast
-        readonly LinkedList<int> _l = new(); void M(LinkedListNode<int> node) { lock (_l) _l.AddLast(node); } ⇒ is used through AddLast
+        readonly LinkedList<int> _l = new(); public void M(LinkedListNode<int> node) { lock (_l) _l.AddLast(node); } ⇒ is used through AddLast
         readonly System.Text.StringBuilder _s = new(); object M() { lock (_s) return _s.Append(1).Append(2); } ⇒ the result of Append
         readonly System.Collections.ArrayList _all = new(); object M() { lock (_all) return _all.GetRange(0, 1); } ⇒ the result of GetRange
         readonly MemoryStream _s = new(); void M() { lock (_s) _s.Flush(); } ⇒ is a MemoryStream, which is not known never to lock itself
@@ -118,7 +118,7 @@ public class AddedLockTests
         class C : ICloneable { public object Clone() => null; {{Items}} } ⇒ implements ICloneable
         -- this
         void M() { lock (this) { } } ⇒ 'this' is a Sample, which is public
-        class C { void M() { lock (this) { } } } ⇒ is not sealed
+        internal class C { void M() { lock (this) { } } } ⇒ is not sealed
         class B; sealed class C : B { void M() { lock (this) { } } } ⇒ derives from B
         sealed class C { void M() { lock (this) { } } } ⇒ is not created by any code in sight
         sealed partial class C { void M() { lock (this) { } } } ⇒ is partial
@@ -138,7 +138,7 @@ public class AddedLockTests
         sealed class C { public void M() { lock (this) { } } } void N() { var c = new C(); Task.Run(c.M); } ⇒ the target of a delegate
         sealed class C { void M() { lock (this) { } } } void N(C c) => Use(c); ⇒ is kept in 'c', which is passed to Use
         sealed class C : IDisposable { public void Dispose() { lock (this) { } } } void N() { IDisposable d = new C(); } ⇒ is stored in 'd'
-        sealed class C { void M() { lock (this) { } } } readonly List<C> _all = [new()]; ⇒ its instances cannot all be followed
+        internal sealed class C { void M() { lock (this) { } } } readonly List<C> _all = [new()]; ⇒ its instances cannot all be followed
         sealed class C { void M() { lock (this) { } } } object N() => Activator.CreateInstance(typeof(C)); ⇒ its instances cannot all be followed
         """);
 
@@ -151,7 +151,8 @@ public class AddedLockTests
     [TestCaseSource(nameof(s_lookAlikes))]
     public Task An_unsafe_look_alike_is_left_with_its_reason(string members, string reason) => Change.AssertLeftAsync(members, reason);
 
-    [TestCase("B.g.cs", "partial class A { void N() { lock (_items) { } } }", "needs a change in generated code (B.g.cs:1)")]
+    [TestCase("B.g.cs", "partial class A { void N() { lock (_items) { } } }", "needs a new field in A, which is partial")]
+    [TestCase("B.cs", "", "needs a new field in A, which is partial")]
     [TestCase("B.cs", "#if DEBUG\npartial class A { object Leak => _items; }\n#endif", "inactive #if branch (B.cs:2)")]
     [TestCase("B.cs", "static class E { public static void Add(this List<int> l, string s) { } } partial class A { A() { _items = new() { \"\" }; } }", "the extension method Add")]
     public Task Another_part_can_prevent_it(string file, string text, string reason) =>
@@ -163,23 +164,21 @@ public class AddedLockTests
         "is used in '[.. All]'");
 
     [Test]
-    public async Task Every_targets_own_lock_statements_move_to_the_new_lock()
+    public async Task The_new_lock_suits_the_line_ends_and_the_oldest_language_version()
     {
-        var shared = ("A.cs", "using System;\r\npartial class A\r\n{\r\n\tstatic readonly Random Dice = new Random();\r\n}");
-        static (string, string) Part(string file) => (file, "partial class A { int M() { lock (Dice) return Dice.Next(); } }");
+        var target = new Target(("A.cs", "using System;\r\nclass A\r\n{\r\n\tstatic readonly Random Dice = new Random();\r\n\tint M() { lock (Dice) return Dice.Next(); }\r\n}"));
 
-        var result = await Sandbox.Of(new Target(shared, Part("Unix.cs")), new Target(shared, Part("Windows.cs")) { Version = LanguageVersion.CSharp7_3 }).FixAllAsync(Id);
+        var result = await Sandbox.Of(target, target with { Version = LanguageVersion.CSharp7_3 }).FixAllAsync(Id);
 
-        Assert.That(result.Text("A.cs"), Does.EndWith("new Random();\r\n\tstatic readonly NormalizedLock DiceLock = new NormalizedLock(\"A.DiceLock\");\r\n}"));
-        Assert.That(new[] { result.Text("Unix.cs"), result.Text("Windows.cs") }, Has.All.Contains("lock (DiceLock)"));
+        Assert.That(result.Text("A.cs"), Does.Contain("new Random();\r\n\tstatic readonly NormalizedLock DiceLock = new NormalizedLock(\"A.DiceLock\");\r\n\tint M() { lock (DiceLock)"));
     }
 
     [Test]
     public async Task A_target_in_which_the_collection_escapes_vetoes_the_others()
     {
-        var target = Snippet.CSharp(Items);
+        var target = Snippet.Whole(Items);
 
-        var sandbox = Sandbox.Of(target, new Target([.. target.Files, ("Windows.cs", "public partial class Sample { public object Leak => _items; }")]));
+        var sandbox = Sandbox.Of(target, new Target([.. target.Files, ("Windows.cs", """class B { object Leak => typeof(Sample).GetField("_items"); }""")]));
 
         Assert.That(await sandbox.ActionsAsync(Id), Is.Empty);
     }

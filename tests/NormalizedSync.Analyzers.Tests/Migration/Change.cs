@@ -15,7 +15,7 @@ internal static partial class Change
     /// <summary>Checks the text that the fix writes, that nothing was said to be left, and that a second run finds nothing.</summary>
     public static async Task AssertAsync(string id, string marked)
     {
-        var sandbox = Sandbox.Of(Explained(Snippet.CSharp(Before(marked))));
+        var sandbox = Sandbox.Of(Explained(Snippet.Whole(Before(marked))));
 
         var result = await sandbox.FixAllAsync(id);
 
@@ -49,7 +49,7 @@ internal static partial class Change
         Assert.That(reasons.Select(report => report.GetMessage()).FirstOrDefault() ?? "", Does.Contain(reason));
     }
 
-    public static Task AssertLeftAsync(string members, string reason) => AssertLeftAsync(Snippet.CSharp(Before(members)), reason);
+    public static Task AssertLeftAsync(string members, string reason) => AssertLeftAsync(Snippet.Whole(Before(members)), reason);
 
     [GeneratedRegex("«([^»→]*)(?:→([^»]*))?»")]
     private static partial Regex Mark();

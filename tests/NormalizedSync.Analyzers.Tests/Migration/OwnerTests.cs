@@ -13,6 +13,7 @@ public class OwnerTests
         {{Cloner}} class C { {{Gate}} } object N(C c) => Cloner.Copy(c); ⇒ belongs to C, which is copied or read field by field (Sample.cs:3), so a copy could start out locked
         {{Cloner}} class C { {{Gate}} } class Outer { public List<C[]> All { get; } } object N(Outer o) => Cloner.Copy(o); ⇒ field by field
         {{Cloner}} class B; class C : B { {{Gate}} } object N(B b) => Cloner.Copy(b); ⇒ field by field
+        {{Cloner}} class C { {{Gate}} } static T Twin<T>(T value) => Cloner.Copy(value); object N(C c) => Twin(c); ⇒ field by field
         class C { {{Gate}} object N() => GetType().{{Fields}}; } ⇒ field by field
         class C { {{Gate}} } object N() => typeof(C).{{Fields}}; ⇒ field by field
         enum Mode { Fields } class JsonObjectAttribute(Mode m) : Attribute; [JsonObject(Mode.Fields)] class C { {{Gate}} } ⇒ is serialized by its fields

@@ -14,7 +14,7 @@ public class ReasonTests
         public SemaphoreSlim Slots = new(1); ⇒ new(1) Primitive false: 'Slots' is public (Sample.cs:3), so other code may use it
         SemaphoreSlim _slots = new(1); void M() => Use(_slots); ⇒ new(1) Primitive true: '_slots' is passed to Use (Sample.cs:3), so it has to stay a SemaphoreSlim
         void M() => Use(new SpinWait()); ⇒ new SpinWait() Primitive false: The new SpinWait is passed to Use (Sample.cs:3), so it has to stay a SpinWait
-        void M() => new SpinWait().SpinOnce(); ⇒ new SpinWait() Primitive false: The new SpinWait is not kept in a field or local that is declared with its type
+        void M() => new SpinWait().Reset(); ⇒ new SpinWait() Primitive false: The new SpinWait is not kept in a field or local that is declared with its type
         """);
 
     [TestCaseSource(nameof(s_reports))]

@@ -29,7 +29,7 @@ internal sealed class Sandbox(Solution solution)
     public string Text(string file = "Sample.cs") => Documents().Where(document => document.Name == file).Select(TextOf).Distinct().Single();
 
     /// <summary>The members that <see cref="Snippet.CSharp"/> wrapped.</summary>
-    public string Members() => Text().Split(Snippet.Start)[1][..^"\n}\n".Length];
+    public string Members() => Text().Split("\n{\n", 2)[1][..^"\n}\n".Length];
 
     /// <summary>What one rule reports on code that compiles.</summary>
     public async Task<List<Diagnostic>> ReportsAsync(string id)

@@ -3,7 +3,7 @@ namespace NormalizedSync.Analyzers.Tests.Support;
 /// <summary>Wraps the members of a one-line case in a class that has the fields most cases need.</summary>
 internal static class Snippet
 {
-    public const string Start = "public partial class Sample\n{\n";
+    private const string Start = "public partial class Sample\n{\n";
 
     public const string Surroundings = """
         global using System;
@@ -29,6 +29,10 @@ internal static class Snippet
         """;
 
     public static Target CSharp(string members) => File(Start + members + "\n}\n");
+
+    /// <summary>The same in a class that is not partial, as an added lock needs. It inherits those fields.</summary>
+    public static Target Whole(string members) =>
+        new(("Sample.cs", "public class Sample : Fields\n{\n" + members + "\n}\n"), ("Surroundings.cs", Surroundings.Replace("partial class Sample", "class Fields")));
 
     public static Target File(string text) => new(("Sample.cs", text), ("Surroundings.cs", Surroundings));
 

@@ -18,6 +18,9 @@ internal sealed record Target(params (string Name, string Text)[] Files)
 
     public string Name { get; init; } = "Sample";
 
+    /// <summary>Additional files, which the compiler hands to the rules and does not compile.</summary>
+    public (string Name, string Text)[] Uncompiled { get; init; } = [];
+
     public string[] Defines { get; init; } = [];
 
     /// <summary>Lines of a global analyzer configuration.</summary>
@@ -61,6 +64,7 @@ internal sealed record Target(params (string Name, string Text)[] Files)
         var config = "is_global = true\n" + Property("NormalizedSyncRouteMonitor", Route) + Property("NormalizedSyncDirectReference", Direct) + Config;
         solution = solution.AddProject(info).AddAnalyzerConfigDocument(
             DocumentId.CreateNewId(id), ".globalconfig", SourceText.From(config), filePath: Path.Combine(s_folder, $"{info.Name}.globalconfig"));
+        solution = Uncompiled.Aggregate(solution, (next, file) => next.AddAdditionalDocument(DocumentId.CreateNewId(id), file.Name, file.Text, filePath: Path.Combine(s_folder, file.Name)));
         return Files.Aggregate(solution, (next, file) => next.AddDocument(DocumentId.CreateNewId(id), file.Name, file.Text, filePath: Path.Combine(s_folder, file.Name)));
     }
 }

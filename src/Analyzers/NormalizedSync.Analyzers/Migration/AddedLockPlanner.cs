@@ -1,6 +1,8 @@
+using System.Text.RegularExpressions;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
+using Microsoft.CodeAnalysis.Operations;
 
 namespace NormalizedSync.Analyzers.Migration;
 
@@ -35,7 +37,10 @@ internal sealed class AddedLockPlanner(CodeView code)
             inactive.Add(mention);
             return true;
         });
-        var escapes = new EscapeChecker(code, hasViews: values.Any(value => KnownTypes.NeverLocksItself(CreatedType(value))));
+        var escapes = new EscapeChecker(code, hasViews: values.Any(value => KnownTypes.NeverLocksItself(CreatedType(value))))
+        {
+            KeepsNodes = variable is IFieldSymbol field && values.Any(value => CreatedType(value)?.Name == "LinkedList") && KeepsNodes(field.ContainingType),
+        };
         obstacle ??= CodeView.First(values, CheckCreation)
             ?? CodeView.First(others, escapes.Check)
             ?? CodeView.First(inactive, mention => escapes.AcceptsInactive(mention, variable.ValueType()!) ? null : Reasons.Inactive("is used in", mention.Place))
@@ -47,19 +52,47 @@ internal sealed class AddedLockPlanner(CodeView code)
 
     public Verdict PlanThis(INamedTypeSymbol type)
     {
+        var container = CodeView.PrivateScope(type);
         var obstacle = code.Exposure(type)
-            ?? (type.IsSealed ? null : new Obstacle("is not sealed", type.Locations[0], "a derived class may lock it"))
+            ?? (type.IsSealed || container is not null ? null : new Obstacle("is not sealed", type.Locations[0], "a derived class may lock it"))
             ?? CodeView.First(type.GetMembers("Finalize"), finalizer => new("has a finalizer", finalizer.Locations[0], "it may be locked before a new field is set"))
             ?? CodeView.First(type.AllInterfaces, contract => contract.SpecialType == SpecialType.System_Collections_IEnumerable
                 ? new("is a collection", type.Locations[0], "an initializer may pass it to an extension method")
                 : null)
             ?? SelfUses.Check(code, type, _locks);
         var escapes = new EscapeChecker(code, hasViews: false, type);
+        var isConfined = obstacle is null && container is not null && IsConfined(type, container);
         return obstacle?.After($"is a {type.Name}, which")
             ?? Owners.WhyNoNewField(code, type)
-            ?? code.CheckUses(type, name => CheckInstances(name.Whole(), escapes))?.After($"is a {type.Name}, which")
+            ?? code.CheckUses(type, name => isConfined ? null : CheckInstances(name.Whole(), escapes))?.After($"is a {type.Name}, which")
             ?? (_hasInstances ? null : new Obstacle($"is a {type.Name}, which is not created by any code in sight", type.Locations[0], "whatever creates it may lock it"))
+            ?? (container is null ? null : Owners.Partial(code, container)?.After($"is a {type.Name}, whose instances belong to {container.Name}, which"))
             ?? Finish(code.DeclarationOf(type)!, type, "_gate");
+    }
+
+    // A node leads to its list only through its List property.
+    private bool KeepsNodes(INamedTypeSymbol owner)
+    {
+        static bool ShowsNoList(IOperation node) =>
+            node.Parent is not IPropertyReferenceOperation { Property.Name: "List" } list
+            || list.Syntax.Parent is BinaryExpressionSyntax { RawKind: (int)SyntaxKind.EqualsExpression or (int)SyntaxKind.NotEqualsExpression }
+            || (list.Syntax as ExpressionSyntax)?.IsTestedForNull() == true;
+
+        return code.DeclarationOf(owner) is TypeDeclarationSyntax scope
+            && code.Project.Compilation.GetTypeByMetadataName("System.Collections.Generic.LinkedListNode`1") is { } type
+            && !scope.InactiveCode().Any(trivia => Regex.IsMatch(trivia.ToString(), @"\.List\b(?!\s*[=!]=)|\b(public|protected|internal)\b.*\bLinkedListNode\b"))
+            && new Confinement(code, scope, type).Holds(ShowsNoList, []);
+    }
+
+    private bool IsConfined(INamedTypeSymbol type, INamedTypeSymbol container)
+    {
+        bool IsNotLocked(IOperation instance)
+        {
+            _hasInstances |= instance is IObjectCreationOperation;
+            return instance.Parent is not ILockOperation;
+        }
+
+        return code.DeclarationOf(container) is TypeDeclarationSyntax scope && !scope.InactiveCode().Any() && new Confinement(code, scope, type).Holds(IsNotLocked, _locks);
     }
 
     private Obstacle? WhyNot(ISymbol variable) => variable switch
@@ -164,6 +197,7 @@ internal sealed class AddedLockPlanner(CodeView code)
     {
         var obstacle = code.Project.Unrouted
             ?? (_locks.Count == 0 ? new Obstacle("is never locked") : null)
+            ?? code.Project.Polled(code.CancellationToken).Check(old)
             ?? CodeView.First(_locks.Append(anchor), node => Reasons.Generated(node, code.CancellationToken));
         if (obstacle is not null)
         {
@@ -179,6 +213,6 @@ internal sealed class AddedLockPlanner(CodeView code)
             identifier = stem + n;
         }
 
-        return new AddedLock(anchor, identifier, old is ILocalSymbol ? null : $"{owner.ReportName()}.{identifier}", _locks);
+        return new AddedLock(anchor, identifier, old is ILocalSymbol ? null : $"{owner.ReportName()}.{identifier}", _locks) { Subjects = [old] };
     }
 }

@@ -61,6 +61,8 @@ internal sealed class CodeView(ProjectFacts project, CancellationToken cancellat
     public bool IsDiscarded(ExpressionSyntax value) => value.Parent switch
     {
         ExpressionStatementSyntax or ForStatementSyntax => true,
+        AssignmentExpressionSyntax { Left: IdentifierNameSyntax { Identifier.ValueText: "_" } target } discard => discard.Right == value && SymbolOf(target) is IDiscardSymbol && IsDiscarded(discard),
+        LambdaExpressionSyntax lambda => SymbolOf(lambda) is IMethodSymbol { ReturnsVoid: true } && !ModelOf(lambda).GetTypeInfo(lambda, cancellationToken).ConvertedType.Is("System.Linq.Expressions", "Expression"),
         InitializerExpressionSyntax initializer => initializer.Kind() is SyntaxKind.ObjectInitializerExpression or SyntaxKind.WithInitializerExpression,
         ArrowExpressionClauseSyntax { Parent: { } owner } => Declared(owner) is IMethodSymbol { ReturnsVoid: true },
         _ => false,
@@ -75,7 +77,8 @@ internal sealed class CodeView(ProjectFacts project, CancellationToken cancellat
     public bool IsOnlyNamed(ExpressionSyntax value) =>
         value.Parent is ArgumentSyntax { Parent.Parent: InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.ValueText: "nameof" } } call }
         && SymbolOf(call) is null
-        && (call.Parent?.Parent?.Parent is not InvocationExpressionSyntax outer || SymbolOf(outer)?.Name is not ("GetField" or "GetProperty" or "GetMember"));
+        && call.Parent is not (EqualsValueClauseSyntax or AttributeArgumentSyntax)
+        && (call.Parent?.Parent?.Parent is not InvocationExpressionSyntax outer || !Regex.IsMatch(SymbolOf(outer)?.Name ?? "", "Field|Member|^GetProperty"));
 
     /// <summary>Why code outside the project may use a symbol.</summary>
     public Obstacle? Exposure(ISymbol symbol)
@@ -115,13 +118,14 @@ internal sealed class CodeView(ProjectFacts project, CancellationToken cancellat
             return new("may be what dynamic code or code with an error refers to", unbound);
         }
 
-        if (!IsLocal(symbol) && mentions.Quoted is { } quoted)
+        if (!IsLocal(symbol) && (mentions.Quoted ?? (symbol is IFieldSymbol or IPropertySymbol ? project.Finder.QuotedAnywhere(symbol.Name, cancellationToken) : null)) is { } quoted)
         {
-            return new("is named in a string", quoted, "reflection may reach it");
+            return new("is named in a string", quoted, Reasons.ReflectionMayReach);
         }
 
         return (mentions.Bound.TryGetValue(symbol.OriginalDefinition, out var names) ? First(names, name => check(name) ?? Reasons.Split(name.InactiveCodeAround())) : null)
-            ?? First(mentions.Inactive, mention => acceptsInactive?.Invoke(mention) == true ? null : Reasons.Inactive("is used in", mention.Place));
+            ?? First(mentions.Inactive, mention => acceptsInactive?.Invoke(mention) == true ? null : Reasons.Inactive("is used in", mention.Place))
+            ?? (IsLocal(symbol) ? null : project.Outside.Check(this, symbol));
     }
 
     private static bool IsLocal(ISymbol symbol) => symbol is ILocalSymbol or IParameterSymbol or IMethodSymbol { MethodKind: MethodKind.LocalFunction };

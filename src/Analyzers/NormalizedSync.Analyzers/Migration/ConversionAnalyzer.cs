@@ -44,7 +44,8 @@ public abstract class ConversionAnalyzer : DiagnosticAnalyzer
                     TypeDeclarationSyntax type => type.Identifier.GetLocation(),
                     _ => ((InvocationExpressionSyntax)node).Expression.GetLocation(),
                 };
-                file.ReportDiagnostic(Diagnostic.Create(rule, place, node.SyntaxTree.GetText(file.CancellationToken).ToString(place.SourceSpan), Describe(conversion)));
+                var name = node.SyntaxTree.GetText(file.CancellationToken).ToString(place.SourceSpan);
+                file.ReportDiagnostic(Diagnostic.Create(rule, place, ConversionNames.Property(conversion.Subjects), name, Describe(conversion)));
             }
         }
     }

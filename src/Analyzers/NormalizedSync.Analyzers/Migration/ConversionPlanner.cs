@@ -3,6 +3,8 @@ using System.Runtime.CompilerServices;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.Diagnostics;
+using Microsoft.CodeAnalysis.Operations;
+using NormalizedSync.Analyzers.Waits;
 
 namespace NormalizedSync.Analyzers.Migration;
 
@@ -40,6 +42,8 @@ internal sealed class ConversionPlanner
                 && Counterpart.Of(method.ContainingType, _project.Compilation) is { } counterpart
                 && counterpart.Keeps(method)
                 && UseChecker.HaveOwnTypes(call.ArgumentList, skip: 1)
+                && code.OperationOf(call) is IInvocationOperation wait
+                && !new SpinUntilCall(wait, new SourceReader(_project.Compilation), cancellationToken).Bodies.Any(body => CountedRounds.StepIn(body) is not null)
                     ? new Retyping(counterpart)
                     : null;
         }

@@ -10,6 +10,8 @@ internal sealed record Counterpart(ITypeSymbol Old, INamedTypeSymbol New)
 
     public bool IsPlainObject => Old.SpecialType == SpecialType.System_Object;
 
+    public bool IsSpinner => Old.Name == nameof(SpinWait);
+
     public static Counterpart? Of(ITypeSymbol? type, Compilation compilation)
     {
         var name = type?.Name switch

@@ -16,6 +16,9 @@ internal sealed class EscapeChecker(CodeView code, bool hasViews, ITypeSymbol? t
 {
     private readonly HashSet<ISymbol> _aliases = new(SymbolEqualityComparer.Default);
 
+    /// <summary>Whether the object is a linked list, and no node can lead other code to it.</summary>
+    public bool KeepsNodes { get; init; }
+
     public bool AcceptsInactive(InactiveMention mention, ITypeSymbol type)
     {
         if (Regex.Match(mention.After, @"^[?!]?\.(\w+)(\s*\()?") is not { Success: true } access)
@@ -74,6 +77,10 @@ internal sealed class EscapeChecker(CodeView code, bool hasViews, ITypeSymbol? t
         }
 
         var result = member is IMethodSymbol ? access.Call() : access;
+        if (result is not null && KeepsNodes && KnownTypes.HandlesNode(member))
+        {
+            return null;
+        }
 
         // The receiver of an extension, in either syntax, is an argument.
         var isOwn = member is not IMethodSymbol { IsExtensionMethod: true } && member.ContainingType.TypeKind is TypeKind.Class or TypeKind.Struct or TypeKind.Interface;

@@ -12,15 +12,13 @@ internal sealed class FieldCopies
     private static readonly string[] s_cloners = ["DeepClone", "DeepCloneTo", "DeepCopy"];
 
     private readonly Dictionary<ITypeSymbol, Location> _places = new(SymbolEqualityComparer.Default);
+    private readonly HashSet<ISymbol> _wrappers = new(SymbolEqualityComparer.Default);
 
     public FieldCopies(CodeView code)
     {
-        IEnumerable<SimpleNameSyntax> Names(IEnumerable<SyntaxTree> trees, string word) =>
-            trees.SelectMany(tree => WordIndex.Tokens(tree, word, code.CancellationToken)).Select(token => token.Parent).OfType<SimpleNameSyntax>();
-
         // Most projects have none of these few words, and need no index to show it.
         var all = code.Project.Compilation.SyntaxTrees;
-        foreach (var name in s_cloners.SelectMany(word => Names(all, word)))
+        foreach (var name in s_cloners.SelectMany(word => Names(code, all, word)))
         {
             if (code.SymbolOf(name) is IMethodSymbol cloner && !code.Declares(cloner))
             {
@@ -28,7 +26,7 @@ internal sealed class FieldCopies
             }
         }
 
-        foreach (var name in Names(all, nameof(Type.GetFields)))
+        foreach (var name in Names(code, all, nameof(Type.GetFields)))
         {
             if (name.FirstAncestorOrSelf<TypeDeclarationSyntax>() is not { } part || !part.ToString().Contains("NonPublic") || code.Declared(part) is not INamedTypeSymbol reader)
             {
@@ -47,7 +45,7 @@ internal sealed class FieldCopies
 
             // The method that lists the fields is usually a helper of the one that others call.
             var entries = reader.GetMembers().OfType<IMethodSymbol>().Where(method => method.MethodKind == MethodKind.Ordinary).Select(method => method.Name).Distinct();
-            foreach (var call in entries.SelectMany(entry => Names(code.Project.Finder.TreesWith(entry), entry)))
+            foreach (var call in entries.SelectMany(entry => Names(code, code.Project.Finder.TreesWith(entry), entry)))
             {
                 if (code.SymbolOf(call) is IMethodSymbol method && reader.Same(method.ContainingType)
                     && (method.ReducedFrom ?? method.OriginalDefinition).Parameters.Any(parameter => parameter.Type is ITypeParameterSymbol or { SpecialType: SpecialType.System_Object }))
@@ -63,19 +61,39 @@ internal sealed class FieldCopies
         ? null
         : type.AndBases().Concat(type.AllInterfaces).Select(level => _places.TryGetValue(level.OriginalDefinition, out var place) ? place : null).FirstOrDefault(place => place is not null);
 
+    private static IEnumerable<SimpleNameSyntax> Names(CodeView code, IEnumerable<SyntaxTree> trees, string word) =>
+        trees.SelectMany(tree => WordIndex.Tokens(tree, word, code.CancellationToken)).Select(token => token.Parent).OfType<SimpleNameSyntax>();
+
     private void AddOperands(CodeView code, SimpleNameSyntax name)
     {
-        if (name.Call() is { } call)
+        if (name.Call() is not { } call || code.SymbolOf(name) is not IMethodSymbol method)
         {
-            var receiver = code.SymbolOf(name) as IMethodSymbol;
-            foreach (var type in call.ArgumentList.Arguments.Select(argument => code.TypeOf(argument.Expression)).Concat(receiver?.TypeArguments.AsEnumerable() ?? []))
-            {
-                Add(type, name.GetLocation());
-            }
+            return;
+        }
 
-            if (receiver is { ReducedFrom: not null } && call.Expression is MemberAccessExpressionSyntax access)
+        var operands = call.ArgumentList.Arguments.Select(argument => argument.Expression).ToList();
+        if (method.ReducedFrom is not null && call.Expression is MemberAccessExpressionSyntax access)
+        {
+            operands.Add(access.Expression);
+        }
+
+        foreach (var type in operands.Select(code.TypeOf).Concat(method.TypeArguments))
+        {
+            Add(type, name.GetLocation());
+        }
+
+        // A method that passes on a parameter of any type is a cloner itself.
+        foreach (var parameter in operands.Select(code.SymbolOf).OfType<IParameterSymbol>())
+        {
+            if (parameter is { Type: ITypeParameterSymbol or { SpecialType: SpecialType.System_Object }, ContainingSymbol: var wrapper } && _wrappers.Add(wrapper))
             {
-                Add(code.TypeOf(access.Expression), name.GetLocation());
+                foreach (var outer in Names(code, code.Project.Finder.TreesWith(wrapper.Name), wrapper.Name))
+                {
+                    if (code.SymbolOf(outer) is IMethodSymbol called && wrapper.Same(called.ReducedFrom ?? called))
+                    {
+                        AddOperands(code, outer);
+                    }
+                }
             }
         }
     }

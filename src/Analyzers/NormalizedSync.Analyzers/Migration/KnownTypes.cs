@@ -31,11 +31,16 @@ internal static class KnownTypes
     {
         var definition = (member as IMethodSymbol)?.ReducedFrom ?? member.OriginalDefinition;
 
-        // A List's range is a copy, but an ArrayList's is a view.
+        // A List's range is a copy, but an ArrayList's is a view. Only a ConcurrentDictionary's keys are a snapshot.
         var isCopy = member.Name is "ToList" or "ToDictionary" or "ToHashSet" or "ToLookup" or "FindAll" or "ConvertAll" or "GetType"
-            || (member.Name == "GetRange" && member.ContainingType.IsIn(Generic));
+            || (member.Name == "GetRange" && member.ContainingType.IsIn(Generic))
+            || (member.Name is "Keys" or "Values" && member.ContainingType.Is("System.Collections.Concurrent", "ConcurrentDictionary"));
         return !isCopy && !IsDetached(definition.ValueType());
     }
+
+    /// <summary>Whether the member of a linked list takes or returns a node.</summary>
+    public static bool HandlesNode(ISymbol member) => member.ContainingType.Is(Generic, "LinkedList")
+        && member.Name is "First" or "Last" or "Find" or "FindLast" or "AddFirst" or "AddLast" or "AddBefore" or "AddAfter";
 
     /// <summary>Whether it is one of the runtime's extension methods that keep a collection only in what they return.</summary>
     public static bool IsQuery(ISymbol? member) => member is IMethodSymbol { DeclaringSyntaxReferences.IsEmpty: true }

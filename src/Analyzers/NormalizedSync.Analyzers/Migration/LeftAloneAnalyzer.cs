@@ -55,7 +55,7 @@ public sealed class LeftAloneAnalyzer : DiagnosticAnalyzer
         var locked = statement.Expression.Strip();
         if (!code.TypeOf(locked).Is(Symbols.Library, "NormalizedLock") && planner.WhyNotLock(locked, code) is { } obstacle)
         {
-            Report(context, statement.LockKeyword.GetLocation(), "Lock", IsPrivate(code.SymbolOf(Holder(locked)), code), Reasons.Quote(locked), obstacle);
+            Report(context, statement.LockKeyword.GetLocation(), "Lock", code.SymbolOf(Holder(locked)), code, Reasons.Quote(locked), obstacle);
         }
     }
 
@@ -68,7 +68,7 @@ public sealed class LeftAloneAnalyzer : DiagnosticAnalyzer
             if (planner.WhyNotPrimitive(creation, holder, counterpart, code) is { } obstacle)
             {
                 var subject = counterpart.Old.Same(holder.ValueType()) ? $"'{holder!.Name}'" : $"The new {counterpart.Old.Name}";
-                Report(context, creation.GetLocation(), "Primitive", IsPrivate(holder, code), subject, obstacle);
+                Report(context, creation.GetLocation(), "Primitive", holder, code, subject, obstacle);
             }
         }
     }
@@ -86,7 +86,9 @@ public sealed class LeftAloneAnalyzer : DiagnosticAnalyzer
         ? code.DeclarationOf(holder) is VariableDeclaratorSyntax { Initializer.Value: BaseObjectCreationExpressionSyntax or CollectionExpressionSyntax }
         : holder is IFieldSymbol or IPropertySymbol && holder.DeclaredAccessibility == Accessibility.Private;
 
-    private static void Report(SemanticModelAnalysisContext context, Location place, string kind, bool isPrivate, string subject, Obstacle obstacle) =>
-        context.ReportDiagnostic(Diagnostic.Create(
-            s_rule, place, ImmutableDictionary<string, string?>.Empty.Add("Kind", kind).Add("Private", isPrivate ? "true" : "false"), subject, obstacle.Explain()));
+    private static void Report(SemanticModelAnalysisContext context, Location place, string kind, ISymbol? holder, CodeView code, string subject, Obstacle obstacle)
+    {
+        var properties = ConversionNames.Property(holder is null ? [] : [holder]).Add("Kind", kind).Add("Private", IsPrivate(holder, code) ? "true" : "false");
+        context.ReportDiagnostic(Diagnostic.Create(s_rule, place, properties, subject, obstacle.Explain()));
+    }
 }

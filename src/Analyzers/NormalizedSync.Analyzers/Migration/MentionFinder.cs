@@ -13,6 +13,7 @@ namespace NormalizedSync.Analyzers.Migration;
 internal sealed class MentionFinder(Compilation compilation, Func<SyntaxTree, SemanticModel> modelOf)
 {
     private readonly ConcurrentDictionary<string, Mentions> _everywhere = new();
+    private readonly ConcurrentDictionary<string, Location?> _quoted = new();
     private readonly Lazy<WordIndex> _words = new(() => new WordIndex(compilation.SyntaxTrees));
 
     public IEnumerable<SyntaxTree> TreesWith(string word) => _words.Value.TreesWith(word);
@@ -31,7 +32,7 @@ internal sealed class MentionFinder(Compilation compilation, Func<SyntaxTree, Se
         foreach (var reference in type.DeclaringSyntaxReferences)
         {
             var part = reference.GetSyntax(cancellationToken);
-            isPartial |= part is not TypeDeclarationSyntax declaration || declaration.Modifiers.Any(SyntaxKind.PartialKeyword);
+            isPartial |= part.IsPartial();
             Search(part.SyntaxTree, part.FullSpan, name, mentions, inactiveOnly: false, cancellationToken);
         }
 
@@ -57,6 +58,19 @@ internal sealed class MentionFinder(Compilation compilation, Func<SyntaxTree, Se
 
         return mentions;
     });
+
+    /// <summary>A string anywhere in the project that is the name, or an <c>[UnsafeAccessor]</c> that is called after it.</summary>
+    public Location? QuotedAnywhere(string name, CancellationToken cancellationToken) => _quoted.GetOrAdd(name, _ => (
+        from tree in TreesWith(name)
+        let source = tree.GetText(cancellationToken)
+        from position in WordIndex.Find(source.ToString(), name)
+        where position > 0 && position + name.Length < source.Length && source[position + name.Length] switch
+        {
+            '"' or '>' => OutsideText.NamesIn(source.Lines.GetLineFromPosition(position).ToString()).Contains(name),
+            '(' => tree.GetRoot(cancellationToken).FindToken(position).Parent is MethodDeclarationSyntax accessor && accessor.Modifiers.Any(SyntaxKind.ExternKeyword),
+            _ => false,
+        }
+        select Location.Create(tree, new TextSpan(position, name.Length))).FirstOrDefault());
 
     private void Search(SyntaxTree tree, TextSpan span, string name, Mentions mentions, bool inactiveOnly, CancellationToken cancellationToken)
     {

@@ -70,10 +70,14 @@ internal static class Owners
                     ?? Says(code, type, @"\bOnDeserializ(ed|ing)\b|\bGetUninitializedObject\b", "is deserialized")
                     ?? Says(code, type, @"\bMemberwiseClone\b", "is cloned"))
                 ?? CodeView.First(owner.AllInterfaces, contract => contract.Name is "ISerializable" or nameof(ICloneable) ? new($"implements {contract.Name}", owner.Locations[0]) : null)
-                ?? Synchronized(code, owner) ?? LaidOut(code, owner) ?? Copied(code, owner)
+                ?? Synchronized(code, owner) ?? LaidOut(code, owner) ?? Copied(code, owner) ?? Partial(code, owner)
             : new(owner.IsRecord ? "is a record" : "is not a class", owner.Locations[0]);
         return obstacle?.After($"needs a new field in {owner.Name}, which");
     }
+
+    /// <summary>A missed <c>lock</c> on a retyped variable is routed like the others. One on an object that has a new lock beside it excludes nobody.</summary>
+    public static Obstacle? Partial(CodeView code, INamedTypeSymbol type) =>
+        code.DeclarationOf(type).IsPartial() ? new("is partial", type.Locations[0], "a part that this build leaves out may lock the old object") : null;
 
     public static Obstacle? Synchronized(CodeView code, INamedTypeSymbol type) =>
         Says(code, type, @"\bMethodImpl(Attribute)?\s*\([^\]]*\b(Synchronized|32|0x0*20)\b", HasSynchronized)

@@ -14,7 +14,9 @@ internal sealed class ProjectFacts
     private readonly Lazy<bool> _hasFriends;
     private readonly Lazy<Obstacle?> _unrouted;
     private readonly Lazy<ILookup<string, string>> _aliases;
+    private readonly Lazy<OutsideText> _outside;
     private FieldCopies? _copies;
+    private PolledLocks? _polled;
 
     public ProjectFacts(Compilation compilation, AnalyzerOptions options)
     {
@@ -24,6 +26,7 @@ internal sealed class ProjectFacts
             || compilation.SyntaxTrees.SelectMany(tree => tree.GetRoot().InactiveCode()).Any(trivia => trivia.ToString().Contains("InternalsVisibleTo")));
         _unrouted = new(() => WhyUnrouted(compilation, options));
         _aliases = new(() => Aliases(compilation));
+        _outside = new(() => new OutsideText(options.AdditionalFiles));
     }
 
     public Compilation Compilation { get; }
@@ -34,6 +37,10 @@ internal sealed class ProjectFacts
 
     /// <summary>Why a <c>lock</c> in this project could not reach a NormalizedLock.</summary>
     public Obstacle? Unrouted => _unrouted.Value;
+
+    public OutsideText Outside => _outside.Value;
+
+    public PolledLocks Polled(CancellationToken cancellationToken) => _polled ??= new PolledLocks(new CodeView(this, cancellationToken));
 
     public FieldCopies Copies(CancellationToken cancellationToken) => _copies ??= new FieldCopies(new CodeView(this, cancellationToken));
 

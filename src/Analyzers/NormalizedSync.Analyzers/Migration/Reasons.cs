@@ -9,6 +9,7 @@ internal static class Reasons
 {
     public const string OthersMayLock = "other code may lock it";
     public const string OthersMayUse = "other code may use it";
+    public const string ReflectionMayReach = "reflection may reach it";
 
     private const int LongestQuote = 60;
 

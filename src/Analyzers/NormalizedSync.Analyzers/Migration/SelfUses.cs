@@ -1,5 +1,4 @@
 using Microsoft.CodeAnalysis;
-using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.Operations;
 
@@ -22,7 +21,7 @@ internal static class SelfUses
             return new($"derives from {definition.BaseType?.Name}", place, "inherited code may lock it");
         }
 
-        if (declaration.Modifiers.Any(SyntaxKind.PartialKeyword))
+        if (declaration.IsPartial())
         {
             return new("is partial", place, "a part that this build leaves out may lock it");
         }
@@ -39,11 +38,12 @@ internal static class SelfUses
             ?? CodeView.First(Bodies(code, declaration).SelectMany(body => body.Descendants()), operation => Check(code, operation, declaration, locks));
     }
 
+    /// <summary>Whether the node is a stretch of code that a member runs.</summary>
+    public static bool IsBody(SyntaxNode node) =>
+        node is BlockSyntax or ArrowExpressionClauseSyntax or EqualsValueClauseSyntax or ConstructorInitializerSyntax or PrimaryConstructorBaseTypeSyntax;
+
     private static IEnumerable<IOperation> Bodies(CodeView code, ClassDeclarationSyntax declaration) =>
-        declaration.DescendantNodes(node => node == declaration || node is not (BaseTypeDeclarationSyntax or BlockSyntax or ArrowExpressionClauseSyntax or EqualsValueClauseSyntax))
-            .Where(node => node is BlockSyntax or ArrowExpressionClauseSyntax or EqualsValueClauseSyntax)
-            .Select(code.OperationOf)
-            .OfType<IOperation>();
+        declaration.DescendantNodes(node => node == declaration || !(node is BaseTypeDeclarationSyntax || IsBody(node))).Where(IsBody).Select(code.OperationOf).OfType<IOperation>();
 
     private static Obstacle? Check(CodeView code, IOperation operation, ClassDeclarationSyntax declaration, List<ExpressionSyntax> locks)
     {

@@ -45,6 +45,9 @@ internal static class Syntax
         _ => false,
     };
 
+    /// <summary>Whether the type may have parts elsewhere, as the class of a top-level program may.</summary>
+    public static bool IsPartial(this SyntaxNode? type) => type is not TypeDeclarationSyntax declaration || declaration.Modifiers.Any(SyntaxKind.PartialKeyword);
+
     public static bool HasDirectivesInside(this SyntaxNode node) =>
         node.ContainsDirectives && node.DescendantTrivia(node.Span).Any(trivia => trivia.IsDirective && node.Span.Contains(trivia.Span));
 

@@ -35,7 +35,8 @@ internal sealed class UseChecker(CodeView code, VariableGroup group, Counterpart
                 || (mention.After.StartsWith(".EnterScope())", StringComparison.Ordinal) && Regex.IsMatch(mention.Before, @"\busing\s*\(\s*(\w+\.)*$"));
         }
 
-        return !counterpart.IsLock && Regex.Match(mention.After, @"^[?!]?\.(\w+)") is { Success: true } member && counterpart.Old.GetMembers(member.Groups[1].Value).Any(counterpart.Keeps);
+        return !counterpart.IsLock && !counterpart.IsSpinner
+            && Regex.Match(mention.After, @"^[?!]?\.(\w+)") is { Success: true } member && counterpart.Old.GetMembers(member.Groups[1].Value).Any(counterpart.Keeps);
     }
 
     /// <summary>Follows a value of <paramref name="holder"/> outward to whatever consumes it.</summary>
@@ -78,6 +79,8 @@ internal sealed class UseChecker(CodeView code, VariableGroup group, Counterpart
                 return null;
             case ArgumentSyntax argument when code.ParameterOf(argument)?.ContainingSymbol is { Name: "ThrowIfNull" } guard && guard.ContainingType.Is("System", nameof(ArgumentNullException)):
                 return null;
+            case MemberAccessExpressionSyntax use when counterpart.IsSpinner && CountedRounds.Check(code.OperationOf(use.Call() ?? (SyntaxNode)use)) is { } counted:
+                return counted;
             default:
                 var isAccepted = value.Access() is { } access ? !isArray && AcceptsMember(access) : group.Join(code.ReceiverOf(value) ?? code.ReturnerOf(value), isArray);
                 return isAccepted ? null : Escape(value);

@@ -87,7 +87,7 @@ internal sealed class VariableGroup(CodeView code, Counterpart counterpart)
         return obstacle
             ?? (!_isCreated && counterpart.Old.IsReferenceType ? new Obstacle("is not created by any code in sight", start?.Locations[0], "reflection may set it")
             : !IsLocked && counterpart.IsPlainObject ? new Obstacle("is never locked")
-            : (Verdict)_result);
+            : (Verdict)(_result with { Subjects = _members }));
     }
 
     private Obstacle? WhyNot(ISymbol variable) => variable switch
@@ -127,7 +127,8 @@ internal sealed class VariableGroup(CodeView code, Counterpart counterpart)
         var isSet = uses.HasAssigned || counterpart.Old.IsValueType
             || node is not (VariableDeclaratorSyntax { Initializer: null } or PropertyDeclarationSyntax { Initializer: null, AccessorList.Accessors: [{ Body: null, ExpressionBody: null }, ..] });
         var isRead = isUsed || variable is IParameterSymbol || (node is VariableDeclaratorSyntax or PropertyDeclarationSyntax { Initializer: not null } && !counterpart.IsPlainObject);
-        return obstacle ?? (isSet && isRead ? null : new($"is not {(isSet ? "used" : "set")} by any code in sight", variable.Locations[0], "reflection may reach it"));
+        return obstacle ?? (isSet && isRead ? null : new Obstacle($"is not {(isSet ? "used" : "set")} by any code in sight", variable.Locations[0], Reasons.ReflectionMayReach))
+            ?? (counterpart.IsLock ? code.Project.Polled(code.CancellationToken).Check(variable) : null);
     }
 
     private Obstacle? CheckDeclaration(ISymbol variable, SyntaxNode node, bool isArray, LockPair? pair)

@@ -18,7 +18,11 @@ internal sealed record Obstacle(string Fact, Location? Place = null, string? Con
     }
 }
 
-internal abstract record Conversion(string RuleId) : Verdict;
+internal abstract record Conversion(string RuleId) : Verdict
+{
+    /// <summary>The variables that change together, or the class whose <c>this</c> is no longer locked.</summary>
+    public IReadOnlyList<ISymbol> Subjects { get; init; } = [];
+}
 
 /// <summary>A change of type for variables that share their values, or for a call of <c>SpinUntil</c>.</summary>
 internal sealed record Retyping(Counterpart Counterpart) : Conversion(Counterpart.IsLock ? LockObjectAnalyzer.Id : PrimitiveAnalyzer.Id)

@@ -21,6 +21,9 @@ internal sealed class SpinUntilCall(IInvocationOperation call, SourceReader sour
             ? value.Unwrap()
             : null;
 
+    /// <summary>The code of the conditions that are in sight.</summary>
+    public IEnumerable<IOperation> Bodies => Conditions.Select(BodyOf).OfType<IOperation>();
+
     public static bool IsOnRuntimeType(IInvocationOperation call) =>
         call.TargetMethod.Name == nameof(SpinWait.SpinUntil) && call.TargetMethod.ContainingType.Is(Symbols.Threading, nameof(SpinWait));
 
