@@ -213,6 +213,6 @@ internal sealed class AddedLockPlanner(CodeView code)
             identifier = stem + n;
         }
 
-        return new AddedLock(anchor, identifier, old is ILocalSymbol ? null : $"{owner.ReportName()}.{identifier}", _locks) { Subjects = [old] };
+        return new AddedLock(anchor, identifier, old is ILocalSymbol ? null : $"{owner.ReportName()}.{identifier}", _locks) { Subjects = { old } };
     }
 }

@@ -13,6 +13,7 @@ internal sealed class PolledLocks
 {
     private const int DeepestCall = 2;
 
+    private static readonly string[] s_keywords = ["while", "for"];
     private static readonly Regex s_look = new("^(Try|Is|Has|Can|Get|Peek|Contains|Any|Count|Read|Enter|Exit|ThrowIf|SpinWait$)");
     private static readonly Regex s_advance = new("^(Try|Read|MoveNext)");
     private static readonly Regex s_pause = new("^(Wait|Sleep|Yield|SpinOnce|SpinUntil|Join)");
@@ -22,7 +23,7 @@ internal sealed class PolledLocks
     public PolledLocks(CodeView code)
     {
         var loops =
-            from word in new[] { "while", "for" }
+            from word in s_keywords
             from tree in code.Project.Finder.TreesWith(word)
             from token in WordIndex.Tokens(tree, word, code.CancellationToken)
             select token.Parent;

@@ -10,7 +10,6 @@ namespace NormalizedSync.Analyzers.Migration;
 /// </summary>
 internal sealed class VariableGroup(CodeView code, Counterpart counterpart)
 {
-    private readonly List<ISymbol> _members = [];
     private readonly HashSet<ISymbol> _known = new(SymbolEqualityComparer.Default);
     private readonly Retyping _result = new(counterpart);
     private bool _isCreated;
@@ -34,7 +33,7 @@ internal sealed class VariableGroup(CodeView code, Counterpart counterpart)
 
         if (_known.Add(variable))
         {
-            _members.Add(variable);
+            _result.Subjects.Add(variable);
         }
 
         return true;
@@ -74,12 +73,12 @@ internal sealed class VariableGroup(CodeView code, Counterpart counterpart)
     private Verdict Close(ISymbol? start, Obstacle? obstacle)
     {
         obstacle ??= counterpart.IsLock ? code.Project.Unrouted : null;
-        for (var i = 0; obstacle is null && i < _members.Count; i++)
+        for (var i = 0; obstacle is null && i < _result.Subjects.Count; i++)
         {
-            obstacle = Check(_members[i]);
+            obstacle = Check(_result.Subjects[i]);
             if (i > 0 || start is null)
             {
-                var other = _members[i];
+                var other = _result.Subjects[i];
                 obstacle = obstacle?.After($"must change together with '{(other.Name == start?.Name && other is IFieldSymbol ? other.ReportName() : other.Name)}', which");
             }
         }
@@ -87,7 +86,7 @@ internal sealed class VariableGroup(CodeView code, Counterpart counterpart)
         return obstacle
             ?? (!_isCreated && counterpart.Old.IsReferenceType ? new Obstacle("is not created by any code in sight", start?.Locations[0], "reflection may set it")
             : !IsLocked && counterpart.IsPlainObject ? new Obstacle("is never locked")
-            : (Verdict)(_result with { Subjects = _members }));
+            : (Verdict)_result);
     }
 
     private Obstacle? WhyNot(ISymbol variable) => variable switch

@@ -21,7 +21,7 @@ internal sealed record Obstacle(string Fact, Location? Place = null, string? Con
 internal abstract record Conversion(string RuleId) : Verdict
 {
     /// <summary>The variables that change together, or the class whose <c>this</c> is no longer locked.</summary>
-    public IReadOnlyList<ISymbol> Subjects { get; init; } = [];
+    public List<ISymbol> Subjects { get; } = [];
 }
 
 /// <summary>A change of type for variables that share their values, or for a call of <c>SpinUntil</c>.</summary>
