@@ -33,6 +33,61 @@ public sealed class MigrateFailureTests
     }
 
     [Test]
+    [Platform(Exclude = "Win")]
+    public void The_run_after_a_kill_undoes_it_and_may_convert_only_one_group()
+    {
+        var pid = Path.Combine(Feed.Root, Path.GetRandomFileName());
+        var checkout = Shop(
+            member: "private readonly object _other = new object(); private object _alias; public void Alias() { _alias = _gate; lock (_alias) lock (_other) { } }",
+            project: $"""
+                <Target Name="Kill" BeforeTargets="CoreCompile" Condition="Exists('{pid}') and '@(PackageReference->WithMetadataValue('Identity', 'NormalizedSync'))' != ''">
+                  <Exec Command="kill -KILL `cat '{pid}'`; rm '{pid}'; exit 1" />
+                </Target>
+                """);
+        var files = checkout.Snapshot().Keys.Append("packages.lock.json");
+        Command.Run("sh", checkout.Folder, "-c", "echo $$ > \"$1\"; exec \"$0\" migrate .", InstalledTool.Program, pid);
+        Assert.That(File.ReadAllText(checkout.PathOf("Shop.cs")), Does.Contain("NormalizedLock _other"));
+        Testing.Patience.Until(() => !File.Exists(pid));
+
+        var run = checkout.Migrate(".", "--only", "Shop._alias").Succeeded();
+
+        Assert.That(run.Output, Does.Contain("undone"));
+        Assert.That(File.ReadAllText(checkout.PathOf("Shop.cs")), Does.Contain("NormalizedLock _gate").And.Contain("NormalizedLock _alias").And.Contain("object _other"));
+        Assert.That(checkout.Snapshot().Keys, Is.EquivalentTo(files));
+    }
+
+    [Test]
+    public void A_build_that_rejects_a_conversion_names_it()
+    {
+        var checkout = Shop(project: """
+            <Target Name="Reject" BeforeTargets="CoreCompile" Condition="'@(PackageReference->WithMetadataValue('Identity', 'NormalizedSync'))' != ''">
+              <Error File="$(MSBuildProjectDirectory)/Shop.cs(8,1)" Code="MA0001" Text="Not in our style" />
+            </Target>
+            """);
+
+        Stops(checkout, () => checkout.Migrate("."), 2, "error MA0001", "_gate at Shop.cs:5", "#pragma warning disable NSYNC101");
+    }
+
+    [Test]
+    public void A_package_that_is_only_in_the_cache_is_said_to_be()
+    {
+        var checkout = Shop();
+        Stops(checkout, () => checkout.Migrate(".", "--only", "Shop._gait"), 2, "names no lock", "Shop._gate");
+        checkout.Write("nuget.config", """<configuration><packageSources><clear /><add key="empty" value="Empty" /></packageSources></configuration>""").Write("Empty/readme.txt", "");
+
+        Stops(checkout, () => checkout.Migrate(".", "--dry-run"), 0, "A clean restore will fail", "NuGet.config");
+    }
+
+    [Test]
+    [Platform(Exclude = "Win")]
+    public void A_temporary_folder_that_is_missing_is_named()
+    {
+        var checkout = Shop();
+
+        Stops(checkout, () => Command.Run("env", checkout.Folder, "TMPDIR=" + checkout.PathOf("absent"), InstalledTool.Program, "migrate", "."), 2, "error: Cannot create a temporary folder", "TMPDIR");
+    }
+
+    [Test]
     public void A_project_that_does_not_build_is_refused_with_its_errors()
     {
         var checkout = Shop(member: "Missing _missing;");

@@ -180,11 +180,18 @@ public sealed class MigrateSolutionTests
         Assert.That(Said(_run, place), Is.Not.Empty.And.Contain(reason), _run.Output);
 
     [Test]
-    public void A_long_wait_gets_its_own_fix_and_not_the_general_one() => Assert.That(Text("Core/Catalog.cs"), Does.Contain("Poll.Until("));
+    public void A_long_wait_keeps_its_way_of_waiting_and_the_better_one_is_offered()
+    {
+        Assert.That(Text("Core/Catalog.cs"), Does.Contain("NormalizedSpinWait.SpinUntil("));
+        Assert.That(Said(_run, "Core/Catalog.cs:13:"), Does.Contain("use Poll.Until"));
+    }
 
     [Test]
-    public void Only_a_semaphore_that_is_a_mutex_becomes_an_async_lock() =>
-        Assert.That(Text("Bare/Session.cs"), Does.Contain("NormalizedAsyncLock _gate").And.Contain("NormalizedSemaphoreSlim _slots"));
+    public void A_semaphore_stays_one_and_the_async_lock_is_offered()
+    {
+        Assert.That(Text("Bare/Session.cs"), Does.Contain("NormalizedSemaphoreSlim _gate").And.Contain("NormalizedSemaphoreSlim _slots"));
+        Assert.That(_run.Lines.Where(line => line.Contains("NSYNC104")), Has.One.Items.And.All.Contains("'_gate'"));
+    }
 
     [Test]
     public void An_empty_project_element_gets_the_reference() => Assert.That(Text("Bare/Bare.csproj"), Is.EqualTo(

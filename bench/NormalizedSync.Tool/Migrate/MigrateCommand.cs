@@ -13,12 +13,18 @@ internal sealed class MigrateCommand : Command
     {
         var path = new Argument<string>("PROJECT-OR-SOLUTION") { Description = "A C# project, a solution, or a folder that holds one." };
         var dryRun = new Option<bool>("--dry-run") { Description = "Say what would be converted, and change no file." };
+        var only = new Option<string[]>("--only")
+        {
+            Description = "Convert only this lock or primitive, named as trace prints it, such as Catalog._gate. May be repeated.",
+            HelpName = "NAME",
+        };
         Add(path);
+        Add(only);
         Add(dryRun);
-        SetAction(parsed => Run(parsed.GetRequiredValue(path), parsed.GetValue(dryRun), terminal, interrupt));
+        SetAction(parsed => Run(parsed.GetRequiredValue(path), parsed.GetValue(only) ?? [], parsed.GetValue(dryRun), terminal, interrupt));
     }
 
-    private static int Run(string path, bool isDryRun, Terminal terminal, CancellationToken interrupt)
+    private static int Run(string path, string[] only, bool isDryRun, Terminal terminal, CancellationToken interrupt)
     {
         // A closed terminal or a cancelled job must restore the files as Ctrl-C does.
         using var stop = CancellationTokenSource.CreateLinkedTokenSource(interrupt);
@@ -26,9 +32,9 @@ internal sealed class MigrateCommand : Command
         using var hungUp = PosixSignalRegistration.Create(PosixSignal.SIGHUP, Stop);
         try
         {
-            Outcome outcome = new Migrator(Input.Find(path), isDryRun, terminal.Tell, stop.Token).RunAsync().GetAwaiter().GetResult();
+            Outcome outcome = new Migrator(Input.Find(path), only, isDryRun, terminal.Tell, stop.Token).RunAsync().GetAwaiter().GetResult();
             terminal.Out.Write(terminal.Render(MigrationDocument.Of(outcome, isDryRun)));
-            return outcome.Converted.Count > 0 || outcome.WasReferenced ? ExitCode.Fine : ExitCode.Finding;
+            return outcome.Converted.Count > 0 || outcome.WasDone ? ExitCode.Fine : ExitCode.Finding;
         }
         catch (OperationCanceledException)
         {

@@ -8,13 +8,19 @@ internal static class MigrationDocument
     {
         Section[] lists =
         [
+            List("Likely bugs", outcome.Survey.Bugs) with { Headline = new Cell("These were there before. Mend them first: no conversion does.", Tone.Bad) },
             List(isDryRun ? "Would be converted" : "Converted", outcome.Converted),
             List("Left", outcome.Survey.Left),
-            List("Reported, for you to decide", outcome.Survey.Advice),
+            List("Offers", outcome.Survey.Offers) with
+            {
+                Headline = "These change how the code waits, so they are for you to apply in the editor. NSYNC006 has the fixes of NSYNC001 for a converted call.",
+            },
             new("New warnings") { Notes = outcome.NewWarnings },
             new(isDryRun ? "Files that would change" : "Files changed") { Notes = [.. outcome.ChangedFiles.Select(Relative).Order(StringComparer.Ordinal)] },
         ];
-        return [.. lists.Where(list => list.Notes.Count > 0), new Section("Result") { Headline = Headline(outcome, isDryRun), Notes = outcome.Notes }];
+        var result = new Section("Result") { Headline = Headline(outcome, isDryRun), Notes = outcome.Notes };
+        Section[] feed = outcome.FeedProblem is { } problem ? [new("Before you commit") { Headline = new Cell(problem, Tone.Bad) }] : [];
+        return [.. lists.Where(list => list.Notes.Count > 0), result, .. feed];
     }
 
     private static Cell Headline(Outcome outcome, bool isDryRun)
@@ -23,6 +29,7 @@ internal static class MigrationDocument
         string locks = Invariant($"Lock statements on a NormalizedLock: {survey.NormalizedLocks} of {survey.Locks}.");
         return outcome.Converted.Count == 0 ? new Cell($"Nothing {(survey.Left.Count > 0 ? "could be converted" : "to convert")}, and no file was changed. {locks}")
             : isDryRun ? new Cell($"A dry run: no file was changed, and the result was not built. {locks}")
+            : outcome.FeedProblem is not null ? new Cell($"Converted, but it builds only on this machine. {locks}", Tone.Bad)
             : new Cell($"Converted, and the build succeeds. {locks} Now run your tests.", Tone.Good);
     }
 

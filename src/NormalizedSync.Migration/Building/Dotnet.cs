@@ -11,12 +11,12 @@ internal sealed partial record Dotnet(bool Succeeded, string[] Lines)
     /// <summary>The lines that explain a failure. One that does not come from MSBuild, such as a missing SDK, has no fixed form.</summary>
     public IEnumerable<string> Errors => Lines.Any(Error().IsMatch) ? Lines.Where(line => Error().IsMatch(line)) : Lines;
 
-    public static async Task<Dotnet> RunAsync(string verb, string input, string[] options, CancellationToken cancellationToken)
+    public static async Task<Dotnet> RunAsync(string verb, string input, string[] options, CancellationToken cancellationToken, string? folder = null)
     {
         // The working directory decides which global.json counts. A node that stayed alive would keep the pipes open.
         var start = new ProcessStartInfo("dotnet", [verb, input, "-nologo", "-v:q", "-tl:off", "-clp:NoSummary;DisableConsoleColor", "-nodeReuse:false", .. options])
         {
-            WorkingDirectory = Path.GetDirectoryName(input),
+            WorkingDirectory = folder ?? Path.GetDirectoryName(input),
             RedirectStandardOutput = true,
             RedirectStandardError = true,
             StandardOutputEncoding = Encoding.UTF8,

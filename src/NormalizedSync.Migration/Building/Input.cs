@@ -1,3 +1,6 @@
+using System.Text.Json;
+using System.Text.Json.Nodes;
+
 namespace NormalizedSync.Migration;
 
 /// <summary>The project or solution that the user named.</summary>
@@ -6,6 +9,27 @@ internal sealed record Input(string File)
     public string Name => Path.GetFileName(File);
 
     public bool IsSolution => IsSolutionFile(File);
+
+    public string Folder => Paths.Real(Path.GetDirectoryName(File)!);
+
+    /// <summary>For a solution filter, its solution and the projects that it lists.</summary>
+    public (Input Solution, string[] Projects)? Filter
+    {
+        get
+        {
+            static string Resolve(JsonNode? path, string folder) => Path.GetFullPath(((string?)path ?? "").Replace('\\', '/'), folder);
+
+            if (!File.EndsWith(".slnf", StringComparison.OrdinalIgnoreCase)
+                || JsonNode.Parse(System.IO.File.ReadAllText(File), null, new() { AllowTrailingCommas = true, CommentHandling = JsonCommentHandling.Skip }) is not JsonObject filter
+                || filter["solution"] is not JsonObject listed || listed["path"]?.GetValueKind() != JsonValueKind.String || listed["projects"] is not JsonArray projects)
+            {
+                return null;
+            }
+
+            var solution = new Input(Resolve(listed["path"], Folder));
+            return (solution, [.. projects.Select(project => Paths.Real(Resolve(project?.ToString(), solution.Folder)))]);
+        }
+    }
 
     public static Input Find(string path)
     {
@@ -25,7 +49,7 @@ internal sealed record Input(string File)
             : throw new MigrationException($"{path} is not a solution (.sln, .slnx, .slnf) or a C# project (.csproj).");
     }
 
-    private static bool IsSolutionFile(string path) => Path.GetExtension(path).ToUpperInvariant() is ".SLN" or ".SLNX" or ".SLNF";
+    public static bool IsSolutionFile(string path) => Path.GetExtension(path).ToUpperInvariant() is ".SLN" or ".SLNX" or ".SLNF";
 
     private static bool IsProjectFile(string path) => path.EndsWith(".csproj", StringComparison.OrdinalIgnoreCase);
 }

@@ -1,17 +1,21 @@
+using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 
 namespace NormalizedSync.Migration;
 
-/// <summary>One C# project for one target framework, as Capture.targets recorded it.</summary>
-internal sealed class Target
+/// <summary>A target that the build compiled, with its compiler's arguments.</summary>
+internal sealed class Target : Description
 {
-    private readonly ILookup<string, string> _facts;
+    private const string VersionOption = "/langversion:";
+
+    private readonly string[] _supplied;
 
     public Target(string factsFile)
+        : base(factsFile)
     {
-        _facts = File.ReadLines(factsFile).Select(line => line.Split('=', 2)).ToLookup(pair => pair[0], pair => pair[1]);
         GeneratedFolder = Path.ChangeExtension(factsFile, null);
-        Arguments = CSharpCommandLineParser.Default.Parse(File.ReadLines(GeneratedFolder + ".arguments"), Folder, sdkDirectory: null);
+        Arguments = CSharpCommandLineParser.Default.Parse(File.ReadLines(GeneratedFolder + ".arguments").Select(WithKnownVersion), Folder, sdkDirectory: null);
+        _supplied = [.. Facts["PackageFolder"].Concat(Facts["Intermediate"]).Append(GeneratedFolder).Select(Paths.Real)];
     }
 
     public CSharpCommandLineArguments Arguments { get; }
@@ -19,22 +23,40 @@ internal sealed class Target
     /// <summary>Holds the output of the source generators.</summary>
     public string GeneratedFolder { get; }
 
-    public string Project => Fact("Project")!;
+    public string Folder => Path.GetDirectoryName(Fact("Project"))!;
 
-    public string Folder => Path.GetDirectoryName(Project)!;
+    public override IEnumerable<string> Files =>
+        Arguments.SourceFiles.Select(file => file.Path).Concat(Directory.GetFiles(GeneratedFolder, "*.cs", SearchOption.AllDirectories));
 
-    public string Name => Path.GetFileName(Project);
+    public IEnumerable<string> Assemblies => Arguments.MetadataReferences.Select(reference => Path.GetFullPath(reference.Reference, Folder));
 
-    public string Framework => Fact("Framework") ?? "";
+    public IEnumerable<string> Configurations => Facts["Configurations"];
 
-    public bool IsSdkStyle => Package.IsSame(Fact("IsSdk"), "true");
+    public bool IsSdkStyle => Flag("IsSdk");
 
-    public bool IsTest => Package.IsSame(Fact("IsTest"), "true");
+    public bool IsTest => Flag("IsTest");
+
+    /// <summary>Whether its output folder gets the packages that it needs.</summary>
+    public bool IsProgram => IsTest || Arguments.CompilationOptions.OutputKind is OutputKind.ConsoleApplication or OutputKind.WindowsApplication;
+
+    /// <summary>Whether it says that it is an analyzer or a source generator.</summary>
+    public bool IsCompilerExtension => Flag("IsExtension");
+
+    /// <summary>Whether its NuGet package lists no dependencies.</summary>
+    public bool HidesDependencies => Flag("HidesDependencies");
+
+    /// <summary>The manifest of its NuGet package, if that is written by hand.</summary>
+    public string? Nuspec => Fact("Nuspec");
 
     /// <summary>Whether a new file in <see cref="Folder"/> is compiled without being listed.</summary>
     public bool FindsSources => Fact("FindsSources") is not null;
 
-    public bool HasReference => _facts["PackageReference"].Contains(Package.Id, StringComparer.OrdinalIgnoreCase);
+    /// <summary>Its own reference to the package.</summary>
+    public Link? Reference => Fact("Reference") is { } fact ? Link.Parse(Project, fact) : null;
+
+    public bool HasReference => Reference is not null;
+
+    public bool HasGlobalReference => HasReference && Flag("GlobalReference");
 
     /// <summary>The Directory.Packages.props, if versions are managed centrally.</summary>
     public string? CentralFile => Fact("CentralFile");
@@ -42,21 +64,20 @@ internal sealed class Target
     public string? CentralVersion => Fact("CentralVersion");
 
     /// <summary>The version that the project has chosen already, if any.</summary>
-    public string? ChosenVersion => !HasReference ? CentralVersion : Arguments.MetadataReferences.Select(reference => reference.Reference).Where(IsLibrary)
-        .Select(library => new FileInfo(library).Directory?.Parent?.Parent?.Name).FirstOrDefault();
+    public string? ChosenVersion =>
+        !HasReference ? CentralVersion : Assemblies.Where(IsLibrary).Select(library => new FileInfo(library).Directory?.Parent?.Parent?.Name).FirstOrDefault();
 
-    /// <summary>Whether the package has a build for this framework.</summary>
-    public bool IsSupported => Fact("Build") is not null;
-
-    /// <summary>That build, in NuGet's cache.</summary>
-    public string? Library => _facts["PackageFolder"]
+    /// <summary>The package's build for this framework, in NuGet's cache.</summary>
+    public string? Library => Facts["PackageFolder"]
         .Select(folder => Path.Combine(folder, Package.Id.ToLowerInvariant(), Package.Version.ToLowerInvariant(), "lib", Fact("Build") ?? "", Package.Id + ".dll"))
         .FirstOrDefault(File.Exists);
 
     public static bool IsLibrary(string reference) => Path.GetFileName(reference) == Package.Id + ".dll";
 
     /// <summary>Whether the build or a package supplies the file, so that a change to it would not last.</summary>
-    public bool IsSupplied(string file) => _facts["PackageFolder"].Concat(_facts["Intermediate"]).Append(GeneratedFolder).Any(file.IsUnder);
+    public bool IsSupplied(string file) => _supplied.Any(file.IsUnder);
 
-    private string? Fact(string name) => _facts[name].FirstOrDefault();
+    // Most files of a later C# use nothing new. One that does fails to parse, and that is reported.
+    private static string WithKnownVersion(string argument) =>
+        argument.StartsWith(VersionOption, StringComparison.Ordinal) && !LanguageVersionFacts.TryParse(argument[VersionOption.Length..], out _) ? VersionOption + "preview" : argument;
 }

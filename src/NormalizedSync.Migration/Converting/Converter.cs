@@ -16,11 +16,11 @@ internal sealed class Converter(Sources sources, CancellationToken cancellationT
     public static IEnumerable<Document> Changes(Solution before, Solution after) =>
         after.GetChanges(before).GetProjectChanges().SelectMany(project => project.GetChangedDocuments()).Select(id => after.GetDocument(id)!);
 
-    public async Task RunAsync()
+    public async Task RunAsync(Selection selection)
     {
         for (var next = 0; next < Rules.Fixed.Length;)
         {
-            next = await FixAsync(Rules.Fixed[next]) ? 0 : next + 1;
+            next = await FixAsync(Rules.Fixed[next], selection) ? 0 : next + 1;
         }
     }
 
@@ -28,7 +28,7 @@ internal sealed class Converter(Sources sources, CancellationToken cancellationT
     public async Task<List<Site>> FindAsync()
     {
         var sites = new List<Site>();
-        foreach (var project in sources.Selected.Where(target => sources.ObstacleOf(target) is null).Select(target => sources.ProjectOf(target, Solution)))
+        foreach (var project in sources.Selected.Select(target => sources.ProjectOf(target, Solution)))
         {
             var found = await _analyses.GetValue((await project.GetCompilationAsync(cancellationToken))!, _ => Rules.AnalyzeAsync(project, cancellationToken));
             sites.AddRange(found.Where(diagnostic => diagnostic.Location.IsInSource).Select(diagnostic => new Site(project.GetDocument(diagnostic.Location.SourceTree)!, diagnostic)));
@@ -48,10 +48,10 @@ internal sealed class Converter(Sources sources, CancellationToken cancellationT
                 : null);
     }
 
-    private async Task<bool> FixAsync(string rule)
+    private async Task<bool> FixAsync(string rule, Selection selection)
     {
         var fixes = new List<(Site Site, string Fix)>();
-        foreach (var site in (await FindAsync()).Where(site => site.Diagnostic.Id == rule))
+        foreach (var site in (await FindAsync()).Where(site => site.Diagnostic.Id == rule && selection.Includes(site.Names)))
         {
             if (await ObstacleAsync(site, rule) is null && await Rules.BestFixAsync(site, cancellationToken) is { } best)
             {

@@ -1,5 +1,6 @@
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
+using NormalizedSync.Analyzers.Migration;
 
 namespace NormalizedSync.Migration;
 
@@ -40,4 +41,7 @@ internal record Place(Document Document, int Position)
 internal sealed record Site(Document Document, Diagnostic Diagnostic) : Place(Document, Diagnostic.Location.SourceSpan.Start)
 {
     public string Message => Diagnostic.GetMessage(System.Globalization.CultureInfo.InvariantCulture);
+
+    /// <summary>The full names of the variables that it is about.</summary>
+    public string[] Names => ConversionNames.In(Diagnostic);
 }

@@ -5,7 +5,6 @@ using Microsoft.CodeAnalysis.CodeActions;
 using Microsoft.CodeAnalysis.CodeFixes;
 using Microsoft.CodeAnalysis.Diagnostics;
 using NormalizedSync.Analyzers.Migration;
-using NormalizedSync.Analyzers.Waits;
 using NormalizedSync.CodeFixes;
 
 namespace NormalizedSync.Migration;
@@ -13,17 +12,13 @@ namespace NormalizedSync.Migration;
 /// <summary>Runs the package's analyzers and fixes.</summary>
 internal static class Rules
 {
-    public const string LongWait = LongWaitAnalyzer.Id;
     public const string LockObject = LockObjectAnalyzer.Id;
 
     /// <summary>Says why a lock or a primitive is not converted.</summary>
     public const string Explanation = LeftAloneAnalyzer.Id;
 
-    /// <summary>
-    /// The rules that a migration fixes. Each comes before a more general one that would take the same code: a long wait and an async
-    /// mutex have better replacements than NSYNC102's.
-    /// </summary>
-    public static readonly string[] Fixed = [LongWait, AsyncLockAnalyzer.Id, LockObject, PrimitiveAnalyzer.Id];
+    /// <summary>The rules that a migration fixes. The fixes of the others change how code waits.</summary>
+    public static readonly string[] Fixed = [LockObject, PrimitiveAnalyzer.Id];
 
     // The rules from 201 check routing, which exists only in a real build.
     private static readonly ImmutableArray<DiagnosticAnalyzer> s_analyzers =
@@ -33,6 +28,8 @@ internal static class Rules
     ];
 
     private static readonly CodeFixProvider[] s_fixes = [.. Create<CodeFixProvider>(typeof(ConversionFix).Assembly)];
+
+    public static bool IsBug(Site site) => site.Diagnostic.Descriptor.Category == "Reliability";
 
     public static async Task<ImmutableArray<Diagnostic>> AnalyzeAsync(Project project, CancellationToken cancellationToken)
     {

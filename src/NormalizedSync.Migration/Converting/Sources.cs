@@ -1,5 +1,6 @@
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.Text;
+using NormalizedSync.Analyzers.Migration;
 
 namespace NormalizedSync.Migration;
 
@@ -7,7 +8,8 @@ namespace NormalizedSync.Migration;
 internal sealed class Sources : IDisposable
 {
     private readonly AdhocWorkspace _workspace = new();
-    private readonly Input _input;
+    private readonly Baseline _baseline;
+    private readonly Surroundings _surroundings;
     private readonly Dictionary<Target, ProjectId> _ids;
     private readonly Dictionary<Target, string> _obstacles = [];
     private readonly Dictionary<string, TextFile> _files = new(Paths.Comparer);
@@ -17,13 +19,28 @@ internal sealed class Sources : IDisposable
     {
         var targets = baseline.Targets;
         var outsiders = baseline.Graph.Outsiders.ToHashSet(Paths.Comparer);
-        Selected = [.. targets.Where(target => !outsiders.Contains(target.Project) && !(input.IsSolution && target.IsTest))];
-        _input = input;
+        var listed = input.Filter?.Projects;
+        Selected = [.. targets.Where(target => (listed?.Contains(target.Project, Paths.Comparer) ?? !outsiders.Contains(target.Project)) && !(input.IsSolution && target.IsTest))];
+        _baseline = baseline;
         _ids = targets.ToDictionary(target => target, _ => ProjectId.CreateNewId());
-        Original = _workspace.AddSolution(SolutionInfo.Create(SolutionId.CreateNewId(), VersionStamp.Default, projects: [.. targets.Select(Describe)]));
+
+        var projects = targets.Select(target => target.Project).Distinct().ToList();
+        var compiled = targets.ToDictionary(target => target, target => Read(target, target.Files));
+        _surroundings = new Surroundings(input.Folder, projects, baseline.Graph.Projects.Concat(listed ?? []));
+        Deployment = new Deployment(baseline, _surroundings.Projects, target => compiled[target]);
+
+        var uncompiled = projects.ToDictionary(project => project, project => UnseenText.FilesOf(baseline, project));
+        var related = Deployment.WithUsers(baseline.Graph.Projects);
+        var everything = compiled.SelectMany(pair => pair.Value.Where(file => !pair.Key.IsSupplied(file.Path))).Concat(uncompiled.Values.SelectMany(files => files))
+            .Concat(_surroundings.Projects.Where(other => related.Contains(other.File)).SelectMany(UnseenText.FilesOf));
+        var strings = TextFile.New(Path.Combine(input.Folder, OutsideText.StringsFile)) with { Text = UnseenText.Strings(everything.DistinctBy(file => file.Path)) };
+        Original = _workspace.AddSolution(SolutionInfo.Create(
+            SolutionId.CreateNewId(), VersionStamp.Default, projects: [.. targets.Select(target => Describe(target, compiled[target], [.. uncompiled[target.Project], strings]))]));
     }
 
     public Solution Original { get; private set; }
+
+    public Deployment Deployment { get; }
 
     /// <summary>Where to look for locks. Tests are there to check the migration, so they stay as they are unless named.</summary>
     public IReadOnlyList<Target> Selected { get; }
@@ -53,7 +70,7 @@ internal sealed class Sources : IDisposable
     public bool UsesStandIn(Target target) => !target.IsSupported && ObstacleOf(target) is null;
 
     /// <summary>Whether the target has the stand-in in memory only.</summary>
-    public bool LacksStandIn(Target target) => UsesStandIn(target) && !_files.ContainsKey(StandIn.PathIn(target));
+    public bool LacksStandIn(Target target) => UsesStandIn(target) && !_files.ContainsKey(Paths.Real(StandIn.PathIn(target)));
 
     /// <summary>Why the file must stay as it is, or null.</summary>
     public string? ObstacleOf(Document document)
@@ -61,7 +78,8 @@ internal sealed class Sources : IDisposable
         var (path, target) = (document.FilePath!, TargetOf(document));
         return target.IsSupplied(path) || !_files.TryGetValue(path, out var file) ? "The build or a package supplies this file"
             : !file.IsLossless ? "The file has bytes that are not valid in its encoding, and writing it would change them"
-            : !_input.IsSolution && !path.IsUnder(Path.GetDirectoryName(_input.File)!) ? "The file is outside the project's folder, so other projects may compile it. Migrate the solution"
+            : !_baseline.Input.IsSolution && !path.IsUnder(_baseline.Input.Folder) ? "The file is outside the project's folder, so other projects may compile it. Migrate the solution"
+            : _surroundings.SharerOf(path) is { } other ? $"{Path.GetFileName(other.File)} compiles this file too, and is not part of this build. Migrate a solution that has both projects"
             : null;
     }
 
@@ -75,7 +93,11 @@ internal sealed class Sources : IDisposable
             : project.Select(target => target.ChosenVersion).FirstOrDefault(version => version is not null && !Package.IsSame(version, Package.Version)) is { } other
                 ? $"{first.Name} uses {Package.Id} {other}, and this tool is {Package.Version}. Update the older of the two"
             : project.Exists(target => target is { IsSupported: true, Library: null }) ? $"The restore of {first.Name} did not fetch the package"
-            : null;
+            : _baseline.Unbuilt.FirstOrDefault(unbuilt => unbuilt.Project == first.Project && !unbuilt.IsSupported && !project.Exists(target => target.Framework == unbuilt.Framework)) is { } old
+                ? $"{first.Name} also targets {old.Framework} in {old.Configuration}, which the package does not support and this build did not check"
+            : first.Nuspec is { } nuspec && !first.HasReference && !(File.Exists(nuspec) && project.TrueForAll(target => target.IsSupported))
+                ? $"{first.Name} is packed by {Path.GetFileName(nuspec)}, to which the dependency cannot be added for it. Add the package to both files yourself"
+            : project.Where(target => target.IsSupported).Select(Deployment.ObstacleOf).FirstOrDefault(found => found is not null);
         foreach (var target in project)
         {
             obstacle ??= await FindUnreadableAsync(target, cancellationToken);
@@ -104,18 +126,17 @@ internal sealed class Sources : IDisposable
     private async Task<string?> FindUnreadableAsync(Target target, CancellationToken cancellationToken)
     {
         var compilation = (await ProjectOf(target, Original).GetCompilationAsync(cancellationToken))!;
-        var error = target.Arguments.Errors.Concat(compilation.GetParseDiagnostics(cancellationToken)).FirstOrDefault(found => found.DefaultSeverity == DiagnosticSeverity.Error);
+        var error = compilation.GetParseDiagnostics(cancellationToken).FirstOrDefault(found => found.DefaultSeverity == DiagnosticSeverity.Error);
         return error is null ? null : $"This tool's compiler cannot read {target.Name}. Update the tool, or use dotnet format ({error})";
     }
 
-    private ProjectInfo Describe(Target target)
+    private ProjectInfo Describe(Target target, List<TextFile> compiled, List<TextFile> unseen)
     {
         var (id, arguments) = (_ids[target], target.Arguments);
         var options = arguments.CompilationOptions
             .WithStrongNameProvider(new DesktopStrongNameProvider(arguments.KeyFileSearchPaths))
             .WithAssemblyIdentityComparer(DesktopAssemblyIdentityComparer.Default)
             .WithSpecificDiagnosticOptions(arguments.CompilationOptions.SpecificDiagnosticOptions.SetItem(Rules.Explanation, ReportDiagnostic.Info));
-        var paths = arguments.SourceFiles.Select(file => file.Path).Concat(Directory.GetFiles(target.GeneratedFolder, "*.cs", SearchOption.AllDirectories));
         return ProjectInfo.Create(
             id,
             VersionStamp.Default,
@@ -125,20 +146,20 @@ internal sealed class Sources : IDisposable
             target.Project,
             compilationOptions: options,
             parseOptions: arguments.ParseOptions,
-            documents: Documents(paths),
+            documents: [.. compiled.Select(Document)],
             metadataReferences: [.. arguments.MetadataReferences.Select(reference => Assembly(Path.GetFullPath(reference.Reference, target.Folder), reference.Properties))],
-            additionalDocuments: Documents(arguments.AdditionalFiles.Select(file => file.Path).Where(File.Exists)))
-            .WithAnalyzerConfigDocuments(Documents(arguments.AnalyzerConfigPaths));
+            additionalDocuments: [.. Read(target, arguments.AdditionalFiles.Select(file => file.Path).Where(File.Exists)).UnionBy(unseen, file => file.Path).Select(Document)])
+            .WithAnalyzerConfigDocuments([.. Read(target, arguments.AnalyzerConfigPaths).Select(Document)]);
 
-        // A file must have one path in all projects, or they would not be asked to agree on its changes.
-        List<DocumentInfo> Documents(IEnumerable<string> names) =>
-        [
-            .. from path in names.Select(name => Path.GetFullPath(name, target.Folder)).Select(name => File.ResolveLinkTarget(name, returnFinalTarget: true)?.FullName ?? name).Distinct()
-               let file = _files.TryGetValue(path, out var known) ? known : _files[path] = TextFile.Read(path, arguments.Encoding)
-               let text = TextAndVersion.Create(SourceText.From(file.Text, file.Encoding), VersionStamp.Default)
-               select DocumentInfo.Create(DocumentId.CreateNewId(id), Path.GetFileName(path), loader: TextLoader.From(text), filePath: file.Path),
-        ];
+        DocumentInfo Document(TextFile file) => DocumentInfo.Create(
+            DocumentId.CreateNewId(id), Path.GetFileName(file.Path), loader: TextLoader.From(TextAndVersion.Create(SourceText.From(file.Text, file.Encoding), VersionStamp.Default)), filePath: file.Path);
     }
+
+    private List<TextFile> Read(Target target, IEnumerable<string> names) =>
+    [
+        .. from path in names.Select(name => Paths.Real(Path.GetFullPath(name, target.Folder))).Distinct()
+           select _files.TryGetValue(path, out var known) ? known : _files[path] = TextFile.Read(path, target.Arguments.Encoding),
+    ];
 
     private MetadataReference Assembly(string path, MetadataReferenceProperties properties) =>
         (_assemblies.TryGetValue(path, out var known) ? known : _assemblies[path] = MetadataReference.CreateFromFile(path)).WithProperties(properties);

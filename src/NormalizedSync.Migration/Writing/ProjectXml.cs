@@ -4,7 +4,7 @@ using Microsoft.CodeAnalysis.Text;
 
 namespace NormalizedSync.Migration;
 
-/// <summary>Adds an item to an MSBuild file. It inserts text, since an XML writer would respell the rest of the file.</summary>
+/// <summary>Adds to an MSBuild file or a .nuspec. It inserts text, since an XML writer would respell the rest of the file.</summary>
 internal static class ProjectXml
 {
     public static bool Includes(TextFile file, string kind, string name) =>
@@ -17,8 +17,7 @@ internal static class ProjectXml
         var root = XDocument.Parse(file.Text, LoadOptions.SetLineInfo).Root!;
         if (root.IsEmpty)
         {
-            var slash = file.Text.IndexOf("/>", Position(text, root), StringComparison.Ordinal);
-            return Add(file with { Text = $"{file.Text[..slash].TrimEnd()}>{file.NewLine}</Project>{file.Text[(slash + "/>".Length)..]}" }, kind, attributes);
+            return Add(WithEndTag(file, text, root), kind, attributes);
         }
 
         var step = root.HasElements ? IndentAt(text, Position(text, root.Elements().First())) : "  ";
@@ -28,11 +27,42 @@ internal static class ProjectXml
         string[] lines = group is null
             ? [$"{step}<ItemGroup>", step + step + item, $"{step}</ItemGroup>"]
             : [IndentAt(text, Position(text, group.Elements().Last())) + item];
+        return Append(file, text, group ?? root, lines);
+    }
 
-        var end = EndTag(text, group ?? root);
+    /// <summary>Makes each group of a .nuspec's dependencies list the package.</summary>
+    public static TextFile AddDependency(TextFile file)
+    {
+        static IEnumerable<XElement> Children(XElement parent, string name) => parent.Elements().Where(child => child.Name.LocalName == name);
+
+        var text = SourceText.From(file.Text);
+        var metadata = Children(XDocument.Parse(file.Text, LoadOptions.SetLineInfo).Root!, "metadata").FirstOrDefault() ?? throw new XmlException($"{file.Path} has no metadata.");
+        var parent = Children(metadata, "dependencies").FirstOrDefault() is not { } list
+            ? metadata
+            : Children(list, "group").DefaultIfEmpty(list).FirstOrDefault(group => !group.Elements().Any(other => Package.IsSame((string?)other.Attribute("id"), Package.Id)));
+        if (parent is null)
+        {
+            return file;
+        }
+
+        var indent = parent.HasElements ? IndentAt(text, Position(text, parent.Elements().Last())) : IndentAt(text, Position(text, parent)) + "  ";
+        var item = parent == metadata ? "<dependencies />" : $"<dependency id=\"{Package.Id}\" version=\"{Package.Version}\" />";
+        return AddDependency(parent.IsEmpty ? WithEndTag(file, text, parent) : Append(file, text, parent, [indent + item]));
+    }
+
+    private static TextFile WithEndTag(TextFile file, SourceText text, XElement empty)
+    {
+        var start = Position(text, empty);
+        var slash = file.Text.IndexOf("/>", start, StringComparison.Ordinal);
+        return file with { Text = $"{file.Text[..slash].TrimEnd()}>{file.NewLine}{IndentAt(text, start)}</{empty.Name.LocalName}>{file.Text[(slash + "/>".Length)..]}" };
+    }
+
+    private static TextFile Append(TextFile file, SourceText text, XElement parent, string[] lines)
+    {
+        var end = EndTag(text, parent);
         var line = text.Lines.GetLineFromPosition(end);
         var isAlone = line.Start + IndentAt(text, end).Length == end;
-        var isSpaced = group is null && isAlone && string.IsNullOrWhiteSpace(text.Lines[line.LineNumber - 1].ToString());
+        var isSpaced = parent.Parent is null && isAlone && string.IsNullOrWhiteSpace(text.Lines[line.LineNumber - 1].ToString());
         var inserted = string.Concat(lines.Select(added => added + file.NewLine)) + (isSpaced ? file.NewLine : "");
         return file with { Text = isAlone ? file.Text.Insert(line.Start, inserted) : file.Text.Insert(end, file.NewLine + inserted) };
     }

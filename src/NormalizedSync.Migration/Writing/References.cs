@@ -11,6 +11,9 @@ internal sealed class References(Sources sources)
 
     public List<string> Notes { get; } = [];
 
+    /// <summary>The projects that get the package.</summary>
+    public List<string> Projects { get; } = [];
+
     /// <param name="targets">All targets of one project.</param>
     /// <param name="changed">Those of them that compile a changed file.</param>
     public void Add(IReadOnlyList<Target> targets, IReadOnlyList<Target> changed)
@@ -52,6 +55,12 @@ internal sealed class References(Sources sources)
             Edit(central, "PackageVersion", include + version);
         }
 
+        if (first.Nuspec is { } nuspec && !isPartial && ProjectXml.AddDependency(Open(nuspec)) is var manifest && manifest.Text != Open(nuspec).Text)
+        {
+            _files[nuspec] = manifest;
+        }
+
+        Projects.Add(first.Project);
         Notes.Add($"{first.Name} gets {Package.Id} {Package.Version}{(condition is null ? "" : " for " + string.Join(", ", lacking.Select(target => target.Framework)))}"
             + (isPartial ? ", where its own reference does not reach." : "."));
     }
