@@ -1,6 +1,7 @@
 using System.CommandLine;
 using System.CommandLine.Parsing;
 using System.Globalization;
+using System.Runtime.InteropServices;
 using NormalizedSync.Tracing;
 
 namespace NormalizedSync.Tool;
@@ -9,10 +10,14 @@ internal sealed class TraceCommand : Command
 {
     private const double DefaultSeconds = 10;
 
+    /// <summary>Two windows of this length are kept on disk.</summary>
+    private const double LongestStallMs = 600_000;
+
     private readonly Terminal _terminal;
     private readonly CancellationToken _interrupt;
     private readonly Option<int?> _pid = new("--process-id", "-p") { HelpName = "PID", Description = "The running process to trace." };
     private readonly Option<string> _duration = new("--duration") { HelpName = "SECONDS", Description = "How long to record. By default 10 s of a process, and all of a command. Ctrl-C ends it sooner." };
+    private readonly Option<string> _untilStall = new("--until-stall") { HelpName = "MS", Description = "Record until one wait has lasted this long, or the thread pool starves, and report the last seconds." };
     private readonly Option<bool> _noSampler = new("--no-sampler") { Description = "Record events only. It costs the target less, and shows no spins, sleeps or holders' stacks." };
     private readonly Option<string> _json = OutputOption.Create("--json", "Write every finding as JSON.");
     private readonly Option<string> _html = OutputOption.Html();
@@ -20,18 +25,17 @@ internal sealed class TraceCommand : Command
     private readonly Argument<string[]> _words = new("FILE | -- COMMAND") { Description = "A saved .nettrace to read, or after -- a command to run and trace." };
 
     public TraceCommand(Terminal terminal, CancellationToken interrupt)
-        : base("trace", "Rank the waits of any .NET 8+ program by line, and name the code that holds each lock.")
+        : base("trace", "Rank the waits and awaits of any .NET 8+ program by line, and name the code that holds each lock.")
     {
         (_terminal, _interrupt) = (terminal, interrupt);
-        Array.ForEach<Option>([_pid, _duration, _noSampler, _json, _html, _nettrace], Add);
+        Array.ForEach<Option>([_pid, _duration, _untilStall, _noSampler, _json, _html, _nettrace], Add);
         Add(_words);
         SetAction(Run);
     }
 
-    private static double Seconds(string text) =>
-        double.TryParse(text, NumberStyles.AllowDecimalPoint, CultureInfo.InvariantCulture, out double seconds) && seconds > 0 && double.IsFinite(seconds)
-            ? seconds
-            : throw new ToolException($"--duration is '{text}'. Give a number of seconds above 0.");
+    private static double? Number(ParseResult parsed, Option<string> option, string unit, double most = double.MaxValue) => parsed.GetValue(option) is not { } text ? null
+        : double.TryParse(text, NumberStyles.AllowDecimalPoint, CultureInfo.InvariantCulture, out double number) && number > 0 && number <= most ? number
+        : throw new ToolException(Invariant($"{option.Name} is '{text}'. Give a number of {unit} above 0{(most < double.MaxValue ? $", and at most {most}" : "")}."));
 
     private int Run(ParseResult parsed)
     {
@@ -49,12 +53,12 @@ internal sealed class TraceCommand : Command
             throw new ToolException("Name one thing to trace: -p PID, -- COMMAND, or a saved .nettrace file.");
         }
 
-        double? seconds = parsed.GetValue(_duration) is { } duration ? Seconds(duration) : null;
+        double? seconds = Number(parsed, _duration, "seconds"), stall = Number(parsed, _untilStall, "milliseconds", LongestStallMs);
         string?[] paths = [parsed.GetValue(_json), parsed.GetValue(_html)];
         string? nettrace = parsed.GetValue(_nettrace);
-        if (files.Length > 0 && (seconds is not null || nettrace is not null || parsed.GetValue(_noSampler)))
+        if (files.Length > 0 && (seconds is not null || stall is not null || nettrace is not null || parsed.GetValue(_noSampler)))
         {
-            throw new ToolException("--duration, --no-sampler and --nettrace are for recording. They do not apply to a saved trace.");
+            throw new ToolException("--duration, --until-stall, --no-sampler and --nettrace are for recording. They do not apply to a saved trace.");
         }
 
         if (nettrace == "-" || (command.Length > 0 && paths.Contains("-")))
@@ -63,8 +67,16 @@ internal sealed class TraceCommand : Command
         }
 
         var outputs = new Outputs(_terminal, nettrace is null ? files : [nettrace], paths);
-        var run = new TraceRun(_terminal, outputs, sample: !parsed.GetValue(_noSampler), nettrace, _interrupt);
-        return pid is not null ? run.Attach(TargetProcess.Connect(pid.Value), seconds ?? DefaultSeconds)
+
+        // A supervisor's SIGTERM is its Ctrl-C: the first one stops and reports, and a second ends the process.
+        using var interrupt = CancellationTokenSource.CreateLinkedTokenSource(_interrupt);
+        using var termination = PosixSignalRegistration.Create(PosixSignal.SIGTERM, signal =>
+        {
+            signal.Cancel = !interrupt.IsCancellationRequested;
+            interrupt.Cancel();
+        });
+        var run = new TraceRun(_terminal, outputs, sample: !parsed.GetValue(_noSampler), stall, nettrace, interrupt.Token);
+        return pid is not null ? run.Attach(TargetProcess.Connect(pid.Value), seconds ?? (stall is null ? DefaultSeconds : null))
             : command.Length > 0 ? run.Launch(command, seconds)
             : run.Read(files[0]);
     }

@@ -12,15 +12,19 @@ internal sealed class TraceRun
 
     private const int ProgressMs = 250;
 
+    /// <summary>For a report that goes to a file or a log.</summary>
+    private const int PipeWidth = 120;
+
     private readonly Terminal _terminal;
     private readonly Outputs _outputs;
     private readonly bool _sample;
+    private readonly double? _stallMs;
     private readonly string? _nettrace;
     private readonly CancellationToken _interrupt;
 
-    public TraceRun(Terminal terminal, Outputs outputs, bool sample, string? nettrace, CancellationToken interrupt)
+    public TraceRun(Terminal terminal, Outputs outputs, bool sample, double? stallMs, string? nettrace, CancellationToken interrupt)
     {
-        (_terminal, _outputs, _sample, _nettrace, _interrupt) = (terminal, outputs, sample, nettrace, interrupt);
+        (_terminal, _outputs, _sample, _stallMs, _nettrace, _interrupt) = (terminal, outputs, sample, stallMs, nettrace, interrupt);
         if (nettrace is not null)
         {
             _ = OutputFile.Prepare(nettrace);
@@ -29,7 +33,7 @@ internal sealed class TraceRun
 
     private int Outcome => _interrupt.IsCancellationRequested ? ExitCode.Interrupted : ExitCode.Fine;
 
-    public int Attach(TargetProcess target, double seconds)
+    public int Attach(TargetProcess target, double? seconds)
     {
         Record(target, seconds, launch: null);
         return Outcome;
@@ -78,19 +82,21 @@ internal sealed class TraceRun
         try
         {
             using FileStream file = Open(path);
-            using var trace = new TraceFile(file, earlyRundown: null, done =>
+            using var reader = new TraceReader(livePid: null, done =>
             {
                 _interrupt.ThrowIfCancellationRequested();
                 ShowReading(done);
             });
-            if (!trace.HasRundown)
+            if (Capture.Read(file, Path.GetFileName(path)) is not { } capture || reader.Survey(capture) is [] || !reader.HasNames)
             {
-                throw new ToolException(trace.IsTrace
-                    ? $"{path} is cut off or damaged: its end, which names the code, is missing. Record again, and stop before the target is killed."
+                byte[] start = new byte[8];
+                _ = RandomAccess.Read(file.SafeFileHandle, start, 0);
+                throw new ToolException(start.AsSpan().SequenceEqual("Nettrace"u8)
+                    ? $"{path} is cut off or damaged: its end, which names the code, is missing."
                     : $"{path} is not a .nettrace file, or is cut off at its start.");
             }
 
-            Write(trace.Analyze(Path.GetFileName(path)), new Dictionary<int, string>());
+            Write(reader.Analyze(capture), capture);
         }
         catch (OperationCanceledException)
         {
@@ -119,60 +125,103 @@ internal sealed class TraceRun
 
     private void Record(TargetProcess target, double? seconds, Launch? launch)
     {
-        using Recording recording = Recording.Start(target, _sample);
+        using var pacer = new Pacer(target);
+        if (_stallMs is { } stallMs)
+        {
+            RecordUntilStall(target, pacer, stallMs, seconds, launch);
+            return;
+        }
+
+        using Recording recording = Recording.Start(target, pacer, _sample, namesFirst: true, namesLast: true);
         _terminal.Tell(Invariant($"Recording {target} {(seconds is null ? "until it ends" : Invariant($"for {seconds} s"))}. Ctrl-C stops and reports."));
+        Watch(recording, seconds ?? double.PositiveInfinity, launch, elapsed => Invariant($"{elapsed:0} of {seconds} s, {recording.Bytes / 1e6:0.0} MB"));
+        bool hasExited = recording.HasEnded;
+        _terminal.Status("Waiting for the names of the target's code");
+        recording.Stop();
+        _terminal.Status("");
+        _terminal.Tell(Invariant($"Reading {recording.Bytes / 1e6:0.0} MB of events."));
+        using var reader = new TraceReader(target.Pid, ShowReading);
+        Capture capture = Recording.Join(recording);
+        try
+        {
+            TraceReport report = Analyze(reader, capture, target);
+            Write(report, capture, Ending(reader, hasExited && launch is null ? $"The target exited after {Units.Time(report.DurationMs * 1e6)}." : null));
+        }
+        finally
+        {
+            _terminal.Status("");
+            Keep(capture);
+        }
+    }
+
+    private void RecordUntilStall(TargetProcess target, Pacer pacer, double stallMs, double? seconds, Launch? launch)
+    {
+        using var recorder = new FlightRecorder(target, pacer, _sample);
+        using var reader = new TraceReader(target.Pid, _ => { });
+        _terminal.Tell(Invariant($"Recording {target} until a wait lasts {stallMs} ms, or the thread pool starves. Ctrl-C stops and reports."));
         var clock = Stopwatch.StartNew();
-        double limit = seconds ?? double.PositiveInfinity;
+        TraceReport report;
         do
         {
-            recording.NoteThreadNames();
+            double left = (seconds ?? double.PositiveInfinity) - clock.Elapsed.TotalSeconds, window = FlightRecorder.Window(stallMs).TotalSeconds;
+            Watch(recorder.Current!, Math.Min(left, window), launch, _ => Invariant($"No stall in {clock.Elapsed.TotalSeconds:0} s"));
+            recorder.Turn(isLast: left <= window || _interrupt.IsCancellationRequested);
+            report = Analyze(reader, recorder.Capture, target);
+        }
+        while (report.Stall(stallMs) is null && recorder.Current is not null);
+
+        WaitFinding? stall = report.Stall(stallMs);
+        string ending = Invariant($"{(stall is null ? $"No wait lasted {stallMs} ms in" : "The stall came after")} {Units.Time(clock.Elapsed.TotalSeconds * 1e9)} of recording. This is its end.");
+        try
+        {
+            Write(report, recorder.Capture, Ending(reader, ending), stall);
+        }
+        finally
+        {
+            recorder.End(takeNames: _nettrace is not null);
+            Keep(recorder.Capture);
+        }
+    }
+
+    /// <summary>Returns when the time is over, the target has ended, or Ctrl-C is pressed.</summary>
+    private void Watch(Recording recording, double seconds, Launch? launch, Func<double, string> status)
+    {
+        var clock = Stopwatch.StartNew();
+        do
+        {
+            recording.Look();
             if (launch is null)
             {
                 // A command has the screen to itself.
-                _terminal.Status(Invariant($"{clock.Elapsed.TotalSeconds:0} of {seconds} s, {recording.Bytes / 1e6:0.0} MB"));
+                _terminal.Status(status(clock.Elapsed.TotalSeconds));
             }
             else if (launch.NextProgram() is { } other)
             {
                 _terminal.Tell($"The command also runs {other}, which is not traced. For that one: normalized-sync trace -p {other.Pid}");
             }
         }
-        while (!Pause(Math.Min(ProgressMs, (limit - clock.Elapsed.TotalSeconds) * 1000)) && !recording.HasEnded && clock.Elapsed.TotalSeconds < limit);
+        while (!Pause(Math.Min(ProgressMs, (seconds - clock.Elapsed.TotalSeconds) * 1000)) && !recording.HasEnded && clock.Elapsed.TotalSeconds < seconds);
 
-        bool hasExited = recording.HasEnded;
-        _terminal.Status("Waiting for the names of the target's code");
-        recording.Stop();
-        _terminal.Status("");
-        _terminal.Tell(Invariant($"Reading {recording.Bytes / 1e6:0.0} MB of events."));
-        try
-        {
-            using var trace = new TraceFile(recording.Events, recording.EarlyRundown, ShowReading);
-            if (!trace.HasRundown && !trace.HasEarlyRundown)
-            {
-                throw new ToolException($"{target} ended or stopped before it had named its code, so there is nothing to report.");
-            }
-
-            TraceReport report = trace.Analyze(target.Name, target.Runtime.ToString());
-            string? ending = !trace.HasRundown ? "The target was killed or stopped, so its last moments are missing." + (_nettrace is null ? "" : $" {_nettrace} is cut off too, and cannot be read again.")
-                : hasExited && launch is null ? $"The target exited after {Units.Time(report.DurationMs * 1e6)}."
-                : null;
-            Write(report with { Warnings = ending is null ? report.Warnings : [ending, .. report.Warnings] }, recording.ThreadNames);
-        }
-        finally
-        {
-            _terminal.Status("");
-            Keep(recording.Events);
-        }
+        recording.Look();
     }
 
-    private void Write(TraceReport report, IReadOnlyDictionary<int, string> threadNames)
+    private static TraceReport Analyze(TraceReader reader, Capture capture, TargetProcess target) => reader.Survey(capture) is [] || (!reader.HasNames && reader.IsCutOff)
+        ? throw new ToolException($"{target} ended or stopped before it had named its code, so there is nothing to report.")
+        : reader.Analyze(capture);
+
+    private static string? Ending(TraceReader reader, string? otherwise) => reader.IsCutOff ? "The target was killed or stopped, so its last moments are missing." : otherwise;
+
+    private void Write(TraceReport report, Capture capture, string? ending = null, WaitFinding? stall = null)
     {
         _terminal.Status("");
-        IReadOnlyList<Section> sections = TraceDocument.Of(report, threadNames);
-        _outputs.Write(() => _terminal.Render(sections), () => ReportJson.Serialize("trace", report), () => Html.Render("normalized-sync trace", sections));
+        report = report with { Warnings = ending is null ? report.Warnings : [ending, .. report.Warnings] };
+        IReadOnlyList<Section> sections = TraceDocument.Of(report, capture.Facts.ThreadNames, stall);
+        _outputs.Write(
+            () => (_terminal with { Width = _terminal.Width ?? PipeWidth }).Render(sections), () => ReportJson.Serialize("trace", report), () => Html.Render("normalized-sync trace", sections));
     }
 
     // Copied beside its place and then renamed, so that a full disk does not cost the file that was there.
-    private void Keep(FileStream events)
+    private void Keep(Capture capture)
     {
         if (_nettrace is null)
         {
@@ -185,8 +234,7 @@ internal sealed class TraceRun
         {
             using (FileStream copy = File.Create(temporary))
             {
-                events.Position = 0;
-                events.CopyTo(copy);
+                capture.Write(copy);
             }
 
             File.Move(temporary, path, overwrite: true);

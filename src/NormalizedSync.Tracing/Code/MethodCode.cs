@@ -6,6 +6,9 @@ namespace NormalizedSync.Tracing;
 internal sealed record Field(string DeclaringType, string Variable, string Type, bool IsStatic, Field? Owner)
 {
     public string Name { get; } = MethodName.Readable(DeclaringType, Variable);
+
+    /// <summary>Whether it is a local or a parameter, which the compiler has moved to a class of its own.</summary>
+    public bool IsVariable => DeclaringType.Contains('<', StringComparison.Ordinal);
 }
 
 /// <summary>A call in a method's IL.</summary>
@@ -43,6 +46,9 @@ internal sealed class MethodCode(ModuleCode module, int token, Member member, Ca
     /// <summary>What the method holds here. What it acquires with a task is its own only after the await that follows.</summary>
     public IEnumerable<HeldRegion> HeldAt(int offset) => Regions.Where(region => region.Start <= offset && offset < region.End
         && (!region.Acquire.Callee.NameHas("Async") || offset > reader.Awaits.Values.Where(at => at > region.Acquire.Offset).DefaultIfEmpty(-1).Min()));
+
+    public bool IsInFinally(int offset) =>
+        handlers.Any(handler => handler.Kind == ExceptionRegionKind.Finally && handler.HandlerOffset <= offset && offset < handler.HandlerOffset + handler.HandlerLength);
 
     // A finally block follows its try block in the IL, so acquires and releases nest like brackets.
     private static List<HeldRegion> FindRegions(List<Call> calls, ExceptionRegion[] handlers)

@@ -11,6 +11,7 @@ internal sealed class ModuleCode : IDisposable
     private readonly PEReader _image;
     private readonly SourceLines _lines = new();
     private readonly Dictionary<int, MethodCode?> _methods = [];
+    private ILookup<string, TypeDefinitionHandle>? _types;
 
     private ModuleCode(string path, PEReader image) => (_path, _image) = (path, image);
 
@@ -41,6 +42,15 @@ internal sealed class ModuleCode : IDisposable
 
     public SourceLine? Line(MethodCode method, int offset) =>
         _lines.Find(_path, method.Token, offset, method.Calls.Any(call => call.Offset == offset && call.Callee is { Type: "System.Threading.Lock", Name: "EnterScope" }));
+
+    /// <summary>Of this type and the types nested in it, or of all types.</summary>
+    public MethodCode[] MethodsOf(string? type) => ModuleFile.Try(() =>
+    {
+        MetadataReader metadata = _image.GetMetadataReader();
+        _types ??= metadata.TypeDefinitions.ToLookup(handle => new MetadataNames(metadata).Type(handle).Split('+')[0]);
+        return (type is null ? metadata.TypeDefinitions : _types[type.Split('+')[0]].Where(handle => $"{new MetadataNames(metadata).Type(handle)}+".StartsWith(type + "+", StringComparison.Ordinal)))
+            .SelectMany(handle => metadata.GetTypeDefinition(handle).GetMethods()).Select(handle => Method(MetadataTokens.GetToken(handle))).OfType<MethodCode>().ToArray();
+    }) ?? [];
 
     public void Dispose()
     {

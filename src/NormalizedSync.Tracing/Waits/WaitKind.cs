@@ -126,6 +126,8 @@ internal sealed class WaitKind(WaitType type, string noun)
         Advice = "Await instead of blocking: a blocked thread of the pool cannot run the work that would release it.",
     };
 
+    public static readonly WaitKind Lender = new(WaitType.Pool, "pool") { HasOwner = true };
+
     public static readonly WaitKind Delay = new(WaitType.Sleep, "Task.Delay");
 
     public static readonly WaitKind InputOutput = new(WaitType.InputOutput, "input or output")
@@ -167,7 +169,7 @@ internal sealed class WaitKind(WaitType type, string noun)
 
     public static WaitKind? ReleasedBy(Member call) => Array.Find(s_calls, kind => kind.HasOwner && kind.IsRelease(call));
 
-    public static WaitKind Of(WaitType type) => Array.Find(s_calls, kind => kind.Type == type) ?? Unknown;
+    public static WaitKind Of(WaitType type) => Array.Find(s_calls, kind => kind.Type == type) ?? Array.Find([FullQueue, Lender], kind => kind.Type == type) ?? Unknown;
 
     public override string ToString() => noun;
 

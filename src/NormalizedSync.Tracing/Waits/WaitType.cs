@@ -18,4 +18,7 @@ internal enum WaitType
     Queue,
     ThreadPool,
     InputOutput,
+
+    /// <summary>Of connections, or of other things that are lent.</summary>
+    Pool,
 }

@@ -17,6 +17,25 @@ switch (args[0])
     case "turnstiles":
         Truth.Measure(seconds: double.Parse(args[1]), [.. Enumerable.Repeat(Turnstiles.TakePermit, 3), .. Enumerable.Repeat(Turnstiles.Write, 3), Turnstiles.Block, Turnstiles.PassFreely]);
         break;
+    case "awaits":
+        Awaits.Run(seconds: double.Parse(args[1]));
+        break;
+    case "flood":
+        Flood.Run(seconds: double.Parse(args[1]));
+        break;
+    case "calm":
+        Listeners.Start();
+        Troubles.Search();
+        Serve();
+        break;
+    case "starved":
+        Troubles.Starve();
+        Serve();
+        break;
+    case "mixed":
+        Troubles.Mixed();
+        Serve();
+        break;
     case "busy":
         Busy.Run(idleThreads: int.Parse(args[1]));
         break;
@@ -25,12 +44,7 @@ switch (args[0])
         break;
     case "stuck":
         Stuck.Start();
-        Console.WriteLine("ready");
-        while (Console.ReadLine() is { } line and not "exit")
-        {
-            Console.WriteLine("echo " + line);
-        }
-
+        Serve();
         break;
     case "parent":
         _ = Console.ReadLine();
@@ -40,4 +54,18 @@ switch (args[0])
         }
 
         break;
+}
+
+static void Serve()
+{
+    Console.WriteLine("ready");
+    while (Console.ReadLine() is { } line and not "exit")
+    {
+        if (line == "stall")
+        {
+            Troubles.Rebuild();
+        }
+
+        Console.WriteLine("echo " + line);
+    }
 }

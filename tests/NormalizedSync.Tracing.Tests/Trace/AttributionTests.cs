@@ -31,13 +31,9 @@ public class AttributionTests(string framework) : TraceFixture
     [Test]
     public void A_lock_is_named_also_where_the_JIT_inlines_it_into_the_platforms_code()
     {
-        string json = NewPath(".json");
-        using var target = new Child(Plain(framework, "inlined"));
-        using Child tool = Child.Tool(["trace", "-p", target.Printed("ready").Pid, "--duration", "1", "--json", json]);
-        Assert.That(tool.ExitCode(), Is.Zero, tool.Errors);
-        JsonNode finding = JsonNode.Parse(File.ReadAllText(json))["findings"].AsArray().FirstOrDefault(each => (string)each["kind"] == "lock");
+        Measured run = Observe(Plain(framework, "inlined"), "--duration", "1");
 
-        Assert.That(finding?.ToJsonString(), Does.Contain("Tallies.Count").And.Not.Contain("inside the platform"), tool.Output);
+        Assert.That(run["Lock"].ToJsonString(), Does.Contain("Tallies.Count").And.Not.Contain("inside the platform"), run.Text);
     }
 
     [Test]
@@ -59,6 +55,7 @@ public class AttributionTests(string framework) : TraceFixture
         run.AssertTotal("Lock");
         run.AssertTotal("AsyncLock");
         Assert.That(((string)run["Lock"]["name"], (string)run["AsyncLock"]["name"]), Is.EqualTo(("catalog", "journal")));
+        Assert.That((string)run["AsyncLock"]["sites"][0]["location"]["method"], Is.EqualTo("MigratedShop.AppendAsync"));
         Assert.That((string)run.Holder("AsyncLock")["location"]["method"], Does.EndWith("AppendAsync"));
         if (sample)
         {

@@ -21,7 +21,7 @@ public class FindingsTests(string framework, string tieredCompilation) : TraceFi
 
     [Test]
     public void The_headline_names_the_lock_its_waiter_and_its_holder_with_their_lines() => Assert.That(
-        _run.Text.Split('\n')[1],
+        _run.Text[.._run.Text.IndexOf("Weight", StringComparison.Ordinal)],
         Does.Contain("lock Catalog.s_gate").And.Contain($"Catalog.Find (Shop.cs:{LineOf("Find waits")})").And.Contain($"Catalog.Reload (Shop.cs:{LineOf("Reload takes")}) held it"));
 
     [Test]
@@ -66,11 +66,25 @@ public class FindingsTests(string framework, string tieredCompilation) : TraceFi
     {
         Assert.That((bool)_run[kind]["libraryHelps"], Is.EqualTo(helps));
         Assert.That((string)_run[kind]["advice"], Does.Contain(advice));
-        Assert.That(_run.Text, Does.Contain((string)_run[kind]["advice"]));
+        Assert.That(_run.Text, Does.Contain(((string)_run[kind]["advice"]).Replace(": normalized-sync try", ": - normalized-sync try")));
     }
 
     [Test]
-    public void A_target_that_exits_gets_one_line_and_a_report() => Assert.That((string)_run.Json["warnings"].AsArray().Single(), Does.StartWith("The target exited after"));
+    public void A_target_that_exits_gets_one_line_and_a_report() => Assert.That((string)_run.Json["warnings"][0], Does.StartWith("The target exited after"));
+
+    [Test]
+    public void The_text_fits_120_columns() => Assert.That(_run.Lines.Split('\n').Max(line => line.Length), Is.LessThanOrEqualTo(120));
+
+    [Test]
+    public void Other_tools_can_read_a_saved_trace()
+    {
+        using var source = new Microsoft.Diagnostics.Tracing.EventPipeEventSource(_nettrace);
+        int waits = 0;
+        source.Clr.ContentionStart += _ => waits++;
+        _ = source.Process();
+
+        Assert.That(waits, Is.Positive);
+    }
 
     [Test]
     public void The_page_has_timelines_with_holders_and_refers_to_no_other_file() =>

@@ -1,5 +1,3 @@
-using System.Text.RegularExpressions;
-
 namespace NormalizedSync.Tracing.Tests.Trace;
 
 /// <summary>The ways in which a recording starts and ends. The target has had one thread stuck behind another from the start.</summary>
@@ -18,23 +16,25 @@ public class RecordingTests(string framework) : TraceFixture
         using Child tool = Child.Tool("trace", "-p", target.Pid, "--duration", "1", "--html", html);
 
         Assert.That(tool.ExitCode(), Is.Zero, tool.Errors);
-        Assert.That(tool.Output, Does.Match(Finding).And.Contain(@"<script>\u001B[2J\u202E").And.Not.Match("[\u001B\u202E]"));
+        Assert.That(Unwrapped(tool.Output), Does.Match(Finding).And.Contain(@"<script>\u001B[2J\u202E").And.Not.Match("[\u001B\u202E]"));
         Assert.That(File.ReadAllText(html), Does.Contain(@"&lt;script&gt;\u001B[2J\u202E").And.Contain(@"&lt;b&gt;\u001B]0;").And.Not.Match("<script|<b>|[\u001B\u202E]"));
         AssertUnharmed(target);
     }
 
     [Test]
-    public void Ctrl_C_reports_what_was_recorded()
+    public void Ctrl_C_or_SIGTERM_reports_and_keeps_what_was_recorded([Values("INT", "TERM")] string signal)
     {
         using Child target = Stuck();
 
         // A test run that a script put in the background ignores SIGINT, and its children would inherit that.
-        using Child tool = UnderWay(Child.Tool("trace", "-p", target.Pid, "--duration", UntilStopped));
+        string kept = NewPath(".nettrace");
+        using Child tool = UnderWay(Child.Tool("trace", "-p", target.Pid, "--duration", UntilStopped, "--nettrace", kept));
 
-        tool.Signal("INT");
+        tool.Signal(signal);
 
         Assert.That(tool.ExitCode(), Is.EqualTo(130), tool.Errors);
-        Assert.That(tool.Output, Does.Match(Finding));
+        Assert.That(kept, Does.Exist);
+        Assert.That(Unwrapped(tool.Output), Does.Match(Finding));
         AssertUnharmed(target);
     }
 
@@ -54,15 +54,19 @@ public class RecordingTests(string framework) : TraceFixture
     }
 
     [Test]
-    public void A_target_that_is_killed_gets_one_line_and_a_report_with_names()
+    public void A_target_that_is_killed_gets_one_line_and_a_report_with_names_and_its_recording_opens()
     {
+        string kept = NewPath(".nettrace");
         using Child target = Stuck();
-        using Child tool = UnderWay(Child.Tool("trace", "-p", target.Pid, "--duration", UntilStopped));
+        using Child tool = UnderWay(Child.Tool("trace", "-p", target.Pid, "--duration", UntilStopped, "--nettrace", kept));
 
         target.Signal("KILL");
 
         Assert.That(tool.ExitCode(), Is.Zero, tool.Errors);
-        Assert.That(tool.Output, Does.Contain("- The target was killed").And.Match(Finding));
+        Assert.That(Unwrapped(tool.Output), Does.Contain("- The target was killed").And.Match(Finding));
+        using Child again = Child.Tool("trace", kept);
+        Assert.That(again.ExitCode(), Is.Zero, again.Errors);
+        Assert.That(Unwrapped(again.Output), Does.Match(Finding));
     }
 
     [Test]
@@ -73,7 +77,7 @@ public class RecordingTests(string framework) : TraceFixture
         tool.Input.Write("hello\nexit\n");
 
         Assert.That(tool.ExitCode(), Is.Zero, tool.Errors);
-        Assert.That(tool.Output, Does.StartWith("ready\necho hello\n").And.Match(Finding));
+        Assert.That(Unwrapped(tool.Output), Does.StartWith("ready echo hello ").And.Match(Finding));
         Assert.That(tool.Errors, Does.Contain("The command ended with code 3."));
     }
 
@@ -96,30 +100,23 @@ public class RecordingTests(string framework) : TraceFixture
         Assert.That(target.Output, Does.EndWith("echo hello"));
     }
 
-    // The tool's two recordings are the files that it has open and deleted. Once the early rundown has closed its stream with
-    // the last event of a rundown, and the events have grown since, there is something to report whatever happens next.
+    // The code has been named when the tool says that it records. Once samples have come too, there is something to report whatever happens next.
     private static Child UnderWay(Child tool)
     {
-        tool.Printed("Recording");
-        string[] files = [.. new DirectoryInfo($"/proc/{tool.Pid}/fd").GetFiles().Where(file => Regex.IsMatch(file.LinkTarget ?? "", @"\.tmp \(deleted\)$")).Select(file => file.FullName)];
-        string rundown = null;
-        Patience.Until(() => (rundown = Array.Find(files, file => Contents(file) is [.., 6, 1] bytes && bytes.AsSpan().IndexOf("R\0u\0n\0d\0o\0w\0n\0"u8) >= 0)) is not null);
-        string events = files.Single(file => file != rundown);
-        for (int blocks = 0; blocks < 5; blocks++)
+        string[] files = [.. RecordingFiles(tool.Printed("Recording")).Values];
+        for (int blocks = 0; blocks < 8; blocks++)
         {
-            int length = Contents(events).Length;
-            Patience.Until(() => Contents(events).Length > length);
+            long before = Bytes();
+            Patience.Until(() => Bytes() > before);
         }
 
         return tool;
 
-        static byte[] Contents(string path)
+        long Bytes() => files.Sum(path =>
         {
             using var file = new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
-            using var bytes = new MemoryStream();
-            file.CopyTo(bytes);
-            return bytes.ToArray();
-        }
+            return file.Length;
+        });
     }
 
     private Child Stuck() => new Child(Plain(framework, "stuck")).Printed("ready");

@@ -9,6 +9,8 @@ public class RefusalTests : TraceFixture
     [TestCase("", "Name one thing to trace")]
     [TestCase("-p 2147483647 -- app", "Name one thing to trace")]
     [TestCase("-p 2147483647 --duration 0", "Give a number of seconds above 0.")]
+    [TestCase("-p 2147483647 --until-stall 1e9", "Give a number of milliseconds above 0, and at most 600000.")]
+    [TestCase("old.nettrace --until-stall 100", "are for recording")]
     [TestCase("--sampler", "There is no option --sampler.")]
     [TestCase("missing.nettrace", "Cannot read missing.nettrace")]
     [TestCase("--json - -- app", "Name a file instead of -.")]

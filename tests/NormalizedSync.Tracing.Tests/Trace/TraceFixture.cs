@@ -38,6 +38,23 @@ public abstract class TraceFixture
         Assert.That(tool.Errors, Does.StartWith("error: ").And.Contain(reason).And.Not.Contain("\n"));
     }
 
+    /// <summary>A report's sentences, wherever their lines were broken.</summary>
+    protected static string Unwrapped(string report) => report.Replace('\n', ' ');
+
+    /// <summary>The tool's recordings are the files that it has open and deleted. These are their names and its descriptors for them, on Linux.</summary>
+    private protected static Dictionary<string, string> RecordingFiles(Child tool) => new DirectoryInfo($"/proc/{tool.Pid}/fd").GetFiles()
+        .Select(file => (Name: file.LinkTarget ?? "", file.FullName)).Where(file => file.Name.EndsWith(".tmp (deleted)", StringComparison.Ordinal)).DistinctBy(file => file.Name).ToDictionary();
+
+    /// <summary>Records a program that goes on as it is.</summary>
+    private protected Measured Observe(string[] command, params string[] options)
+    {
+        string json = NewPath(".json");
+        using var target = new Child(command);
+        using Child tool = Child.Tool(["trace", "-p", target.Printed("ready").Pid, "--json", json, .. options]);
+        Assert.That(tool.ExitCode(), Is.Zero, tool.Errors);
+        return new(JsonNode.Parse(File.ReadAllText(json)), tool.Output, target.Output);
+    }
+
     protected string NewPath(string extension) => Path.Combine(Folder, Path.GetRandomFileName() + extension);
 
     /// <summary>Records all the work of a program that measures itself with Truth, until it exits.</summary>
@@ -53,17 +70,24 @@ public abstract class TraceFixture
         return new(JsonNode.Parse(File.ReadAllText(json)), tool.Output, target.Output);
     }
 
-    private protected sealed record Measured(JsonNode Json, string Text, string Truth)
+    private protected sealed record Measured(JsonNode Json, string Lines, string Truth)
     {
+        public string Text => Unwrapped(Lines);
+
         public JsonArray Findings => Json["findings"].AsArray();
 
         /// <summary>The largest finding of this kind.</summary>
         public JsonNode this[string kind] =>
             Findings.FirstOrDefault(finding => kind.Equals((string)finding["kind"], StringComparison.OrdinalIgnoreCase)) ?? throw new AssertionException($"No {kind} in:\n{Text}");
 
+        public JsonNode Named(string name, string kind) => Findings.SingleOrDefault(finding => (string)(finding["name"] ?? finding["inside"]) == name && (string)finding["kind"] == kind)
+            ?? throw new AssertionException($"No {kind} {name} in:\n{Lines}");
+
+        public double TruthOf(string what) => double.Parse(Regex.Match(Truth, $"truth {what} (.*)").Groups[1].Value, CultureInfo.InvariantCulture);
+
         public void AssertTotal(string kind) => Assert.That(
             Findings.Where(finding => (string)finding["kind"] == (string)this[kind]["kind"]).Sum(finding => (double)finding["waitMs"]),
-            Is.EqualTo(double.Parse(Regex.Match(Truth, $"truth {kind} (.*)").Groups[1].Value, CultureInfo.InvariantCulture)).Within(15).Percent,
+            Is.EqualTo(TruthOf(kind)).Within(15).Percent,
             Text);
 
         /// <summary>The first holder, which must explain most of the waiting.</summary>

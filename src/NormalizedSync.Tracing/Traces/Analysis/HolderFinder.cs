@@ -3,7 +3,7 @@ namespace NormalizedSync.Tracing.Traces;
 /// <summary>Charges each waiter's time, in one round of samples, to the code that holds what it waits for.</summary>
 internal static class HolderFinder
 {
-    public static void Blame(Ledger ledger, Dictionary<int, Sample> round, double from, double to)
+    public static void Blame(Ledger ledger, HoldLog tasks, Dictionary<int, Sample> round, double from, double to, double scale)
     {
         Sample[]? holding = null;
         foreach (IGrouping<(ThreadStack Stack, int Owner), Sample> waiters in round.Values
@@ -21,17 +21,31 @@ internal static class HolderFinder
                 holders = Infer(holding, waiting);
             }
 
-            if (holders.Count == 0 && waiting is { IsBracketed: false, Suspects: [] } && owner?.UnseenHold is { } unseen)
+            if (holders.Count == 0 && waiting is { IsBracketed: false, Suspects: [], Type: not WaitType.Queue } && owner?.UnseenHold is { } unseen)
             {
                 holders = [(ownerId, unseen)];
             }
 
             SiteTotals site = ledger.SiteOf(waiting);
+            double time = (to - from) * scale * waiters.Count();
             foreach ((int thread, Hold hold) in holders)
             {
-                site.Holders.Add(new(hold, isInferred), (to - from) * waiters.Count() / holders.Count);
+                site.Holders.Add(new(hold, isInferred), time / holders.Count);
                 ledger.AddHolding(site, thread, from, to);
             }
+
+            // A permit may be with a suspended method, which is on no thread.
+            Blame[] suspended = holders.Count == 0 && waiting.Instruction is { Callee.Acquires: not WaitType.None } take ? [.. tasks.Now(Loan.KeyOf(take, waiting.Owner))] : [];
+            Array.ForEach(suspended, blame => site.Holders.Add(blame, time / suspended.Length));
+        }
+    }
+
+    /// <summary>Notes the permits that threads have, for the tasks that wait for them.</summary>
+    public static void Log(HoldLog tasks, ThreadStack stack, double from, double to)
+    {
+        foreach (Hold hold in stack.Holds.Where(hold => hold is { IsGuess: false, Acquire.Callee.Acquires: WaitType.Semaphore or WaitType.AsyncLock }))
+        {
+            tasks.Begin(Loan.KeyOf(hold.Acquire!, hold.Owner), new(hold, isInferred: true), from).To = to;
         }
     }
 

@@ -3,9 +3,12 @@ namespace NormalizedSync.Tracing.Traces;
 /// <summary>
 /// A wait of the program's that has no frame of the program's. Guided by its profile, the JIT inlines a hot delegate
 /// into the platform's code that calls it, such as the loop of <c>Parallel.For</c>, and no event says which one it was.
+/// It also inlines into a compiled expression, which is how ASP.NET Core calls a minimal API's handler.
 /// </summary>
 internal static class InlinedWait
 {
+    public static readonly Member CompiledExpression = new("System.Linq.Expressions.Expression", "lambda_method");
+
     /// <summary>Null unless the stack waits in a method of the platform's whose IL calls a delegate and has no such wait, and the program has code that may be it.</summary>
     public static ThreadStack? Read(CodeMap code, ReadOnlySpan<ulong> addresses, StackSource source, bool isOnPool)
     {
@@ -19,22 +22,29 @@ internal static class InlinedWait
         Member? call = primitive.LastOrDefault(member => member.Waits != WaitType.None);
         WaitType type = call?.Waits ?? (source == StackSource.ContentionEvent ? WaitType.Lock : WaitType.None);
         bool waits = source is StackSource.WaitEvent or StackSource.ContentionEvent || platform.Take(caller).Any(member => member.ShowsWait(source));
-        if (!waits || type is WaitType.None or WaitType.Idle or WaitType.Spin || caller >= platform.Length
-            || code.FindCompiled(frames[caller].Address) is not { Code: { } il } host
-            || Reaches(il.Module, host.CallsHere, callee => callee.Waits == type) || !Reaches(il.Module, host.CallsHere, callee => callee.Name == "Invoke")
-            || code.HotWaits(type) is not [_, ..] suspects)
+        if (!waits || type is WaitType.None or WaitType.Idle or WaitType.Spin || caller >= platform.Length)
         {
             return null;
         }
 
+        bool isExpression = platform[caller] == CompiledExpression;
+        if (!(isExpression || (code.FindCompiled(frames[caller].Address) is { Code: { } il } host
+                && !Reaches(il.Module, host.CallsHere, callee => callee.Waits == type) && Reaches(il.Module, host.CallsHere, callee => callee.Name == "Invoke")))
+            || code.Suspects(type, wasHot: !isExpression) is not [_, ..] suspects)
+        {
+            return null;
+        }
+
+        Frame? only = isExpression && suspects.Length == 1 ? suspects[0] : null;
         return new()
         {
             Type = type,
-            Site = new(host.Member.Readable),
+            Site = only?.Location ?? new(platform[caller].Readable),
             SiteAddress = frames[caller].Address,
-            Call = call is null or { IsMonitor: true, IsOurPrimitive: false } ? "Monitor.Enter" : call.Readable,
+            Call = only?.CallsHere.First().Callee.Readable ?? (call is null or { IsMonitor: true, IsOurPrimitive: false } ? "Monitor.Enter" : call.Readable),
+            Receiver = only?.CallsHere.First().Receiver,
             Callers = new([.. frames.Where(each => each.Frame.IsUser).Take(1).Select(each => new CodeLocation(each.Frame.Member.Readable))]),
-            Suspects = suspects,
+            Suspects = only is null ? [.. suspects.Select(suspect => suspect.Location)] : [],
             IsOurs = primitive.Any(member => member.IsOurPrimitive),
             IsOnPool = isOnPool,
             IsInLoop = true,

@@ -9,7 +9,7 @@ internal sealed class Ledger(double duration)
     /// <summary>8 MB of timelines.</summary>
     private const int MostLanes = 2_000;
 
-    private readonly Dictionary<(WaitType, CodeLocation?, string, string?), SiteTotals> _sites = [];
+    private readonly Dictionary<(WaitType, CodeLocation?, string, CodeLocation?, string?), SiteTotals> _sites = [];
     private readonly Dictionary<(SiteTotals Site, int Thread), Lane> _lanes = [];
 
     public double Duration => duration;
@@ -20,17 +20,15 @@ internal sealed class Ledger(double duration)
     /// <param name="subject">Tells waits apart that have no call site.</param>
     public SiteTotals SiteOf(ThreadStack stack, string? subject = null)
     {
-        (WaitType, CodeLocation?, string, string?) key = (stack.Type, stack.Site, stack.Call, subject);
+        (WaitType, CodeLocation?, string, CodeLocation?, string?) key = (stack.Type, stack.Site, stack.Call, stack.Inside, subject ?? stack.Field);
         return _sites.TryGetValue(key, out SiteTotals? site) ? site : _sites[key] = new(stack);
     }
 
-    /// <summary>Thread 0 stands for all tasks.</summary>
-    public void AddWait(SiteTotals site, ThreadStack stack, int thread, double from, double to)
+    /// <summary>Thread 0 stands for all tasks. The scale is the <see cref="Slice"/>'s.</summary>
+    public void AddWait(SiteTotals site, ThreadStack stack, int thread, double from, double to, double scale = 1)
     {
-        double time = to - from;
-        site.Time += time;
-        site.TimeOnPool += stack.IsOnPool ? time : 0;
-        site.Callers.Add(stack.Callers, time);
+        double time = (to - from) * scale;
+        site.AddUntimed(time, stack);
         if (thread != 0)
         {
             site.Threads.Add(thread, time);
@@ -48,7 +46,7 @@ internal sealed class Ledger(double duration)
     private static float[] Merge(Func<int, float> slice) => [.. Enumerable.Range(0, Slices).Select(i => Math.Min(1, slice(i)))];
 
     private Lane? LaneOf(SiteTotals site, int thread) =>
-        _lanes.TryGetValue((site, thread), out Lane? lane) || site.First.Type == WaitType.Idle || _lanes.Count >= MostLanes
+        _lanes.TryGetValue((site, thread), out Lane? lane) || (site.First is { Type: WaitType.Idle, IsOnPool: false }) || _lanes.Count >= MostLanes
             ? lane
             : _lanes[(site, thread)] = new(thread, new float[Slices], new float[Slices]);
 

@@ -1,12 +1,23 @@
 namespace NormalizedSync.Tracing.Traces;
 
-/// <summary>Adds what only the library knows: its primitives' names and owners, the waits of tasks, and without samples, all of its waits.</summary>
-internal sealed class LibraryWaits(Ledger ledger, IReadOnlyDictionary<int, TracedThread> threads, bool isSampled)
+/// <summary>Adds what only the library knows: its primitives' names and owners, how long each wait was, and the waits that nothing else has seen.</summary>
+internal sealed class LibraryWaits(Ledger ledger, WaitTracker threads, bool isSampled)
 {
     /// <summary>A program may make a primitive, with a name of its own, for each request.</summary>
     private const int MostRemembered = 1_024;
 
+    /// <summary>How far the two ends of a wait may differ between the library's event and the task's.</summary>
+    private const double SameWaitMs = 2;
+
     private readonly Dictionary<(WaitType, int), SiteTotals> _instances = [];
+    private readonly Queue<(SiteTotals Site, double From, double To)> _awaits = [];
+
+    /// <summary>The task events have the line of an await, and the library's event, which comes later, has the name.</summary>
+    public void NoteAwait(SiteTotals site, double from, double to)
+    {
+        _ = _awaits.Count == MostRemembered && _awaits.TryDequeue(out _);
+        _awaits.Enqueue((site, from, to));
+    }
 
     public void Add(LibraryWait wait)
     {
@@ -15,47 +26,74 @@ internal sealed class LibraryWaits(Ledger ledger, IReadOnlyDictionary<int, Trace
             return;
         }
 
-        ThreadStack[] during = [.. During(wait.Thread, wait).Select(run => run.Stack).Where(stack => stack.Type == wait.Type)];
-        ThreadStack? stack = Array.FindLast(during, stack => stack.IsOurs);
+        threads.EndStretch(wait.Thread);
+        (ThreadStack Stack, double From, double To)[] during = [.. During(wait.Thread, wait).Where(run => run.Stack.Type == wait.Type)];
+
+        // A thread may wait for two locks in quick succession, and samples place it only roughly.
+        ThreadStack? stack = during.Where(run => run.Stack.IsOurs).OrderBy(run => Math.Min(run.To, wait.To) - Math.Max(run.From, wait.From)).LastOrDefault().Stack;
+        SiteTotals? known = _instances.GetValueOrDefault((wait.Type, wait.Instance));
+        SiteTotals? site = wait.IsTask ? known ?? AwaitOf(wait) : stack is null ? known : ledger.SiteOf(stack);
 
         // Samples have counted a thread's wait already, and so have the runtime's events if the lock was its own.
-        bool isCounted = !wait.IsTask && (isSampled || (stack is null && during.Length > 0));
-        if (isCounted && stack is null)
+        bool isCounted = wait.IsTask ? site is { First: { IsAwait: true, Site: not null } } : isSampled || (stack is null && during.Length > 0);
+        if (!isCounted && stack is null)
+        {
+            string? subject = ledger.Sites.Count < MostRemembered ? wait.Name ?? wait.HeldAt?.ToString() : null;
+            site = ledger.SiteOf(new() { Type = wait.Type, Call = wait.IsTask ? "await" : "a blocking call", IsOurs = true, IsAwait = wait.IsTask }, subject);
+        }
+
+        if (site is null)
         {
             return;
         }
 
-        string? subject = stack is null && ledger.Sites.Count < MostRemembered ? wait.Name ?? wait.HeldAt?.ToString() : null;
-        stack ??= new() { Type = wait.Type, Call = wait.IsTask ? "await" : "a blocking call", IsOurs = true };
-        SiteTotals site = ledger.SiteOf(stack, subject);
-        double time = wait.To - wait.From;
-        site.CountWait(time);
+        stack ??= site.First;
         if (!isCounted)
         {
             ledger.AddWait(site, stack, wait.Thread, wait.From, wait.To);
         }
 
+        // The task events have counted it, unless it fell between their slices. This keeps its length in any case.
+        site.CountWait(wait.From, wait.To, wait.IsTask && isCounted ? 0 : 1);
         if (wait.Name is not null)
         {
-            site.Names.Add(wait.Name, time);
+            site.Names.Add(wait.Name, wait.To - wait.From);
         }
 
         if (stack.CanHaveHolder)
         {
-            JoinSitesOfOneInstance(wait, site);
+            NoteInstance(wait, site, known);
             AddOwner(wait, stack, site);
         }
     }
 
-    private void JoinSitesOfOneInstance(LibraryWait wait, SiteTotals site)
+    /// <summary>Waits that no line could be found for are in the totals of the task events already, if those saw that primitive at all.</summary>
+    public void Finish()
     {
-        if (_instances.TryGetValue((wait.Type, wait.Instance), out SiteTotals? other))
+        SiteTotals[] placed = [.. ledger.Sites.Where(site => site.First is { IsOurs: true, IsAwait: true, Site: not null })];
+        foreach (SiteTotals site in ledger.Sites.Where(site => site.First is { IsAwait: true, Site: null }))
         {
-            other.Join(site);
+            site.Time = placed.Any(other => other.Group == site.Group) ? 0 : site.Time;
         }
-        else if (wait.Instance != 0 && _instances.Count < MostRemembered)
+    }
+
+    private SiteTotals? AwaitOf(LibraryWait wait) =>
+        _awaits.Where(each => each.Site.First.Type == wait.Type && Math.Abs(each.From - wait.From) < SameWaitMs && each.To > wait.To - SameWaitMs)
+            .OrderBy(each => Math.Abs(each.From - wait.From) + Math.Abs(each.To - wait.To)).FirstOrDefault().Site;
+
+    // Sites with different fields have different locks. That they seem to share one is the samples' roughness.
+    private void NoteInstance(LibraryWait wait, SiteTotals site, SiteTotals? known)
+    {
+        SiteTotals found = wait.IsTask && site.First.Site is null ? AwaitOf(wait) ?? site : site;
+        if (known is not null && (known.First.Field is null || found.First.Field is null))
         {
-            _instances[(wait.Type, wait.Instance)] = site;
+            known.Join(site);
+            known.Join(found);
+        }
+
+        if (wait.Instance != 0 && known?.First.Site is null && (known is not null || _instances.Count < MostRemembered))
+        {
+            _instances[(wait.Type, wait.Instance)] = found;
         }
     }
 
@@ -80,5 +118,5 @@ internal sealed class LibraryWaits(Ledger ledger, IReadOnlyDictionary<int, Trace
     }
 
     private IEnumerable<(ThreadStack Stack, double From, double To)> During(int thread, LibraryWait wait) =>
-        threads.GetValueOrDefault(thread)?.History.Where(run => run.From < wait.To && wait.From < run.To) ?? [];
+        threads.Threads.GetValueOrDefault(thread)?.History.Where(run => run.From < wait.To && wait.From < run.To) ?? [];
 }

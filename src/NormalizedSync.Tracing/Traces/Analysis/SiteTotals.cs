@@ -15,8 +15,14 @@ internal sealed class SiteTotals(ThreadStack first)
 
     public double TimeOnPool { get; set; }
 
-    /// <summary>The waits that were timed one by one, and their time. Samples count none.</summary>
-    public (long Count, double Time) Timed { get; private set; }
+    /// <summary>In awaits that had not ended when their slice did.</summary>
+    public double TimeCutShort { get; set; }
+
+    /// <summary>The waits that were timed one by one.</summary>
+    public Durations Timed { get; } = new();
+
+    /// <summary>The times for which samples alone showed a thread here without a break.</summary>
+    public Durations Stretches { get; } = new();
 
     public double TimeInShortWaits { get; private set; }
 
@@ -35,10 +41,18 @@ internal sealed class SiteTotals(ThreadStack first)
     /// <summary>The same for all sites that were seen to wait for one object.</summary>
     public SiteTotals Group => _joined is null ? this : _joined = _joined.Group;
 
-    public void CountWait(double time)
+    /// <summary>The wait stands for <paramref name="count"/> like it.</summary>
+    public void CountWait(double from, double to, double count = 1)
     {
-        Timed = (Timed.Count + 1, Timed.Time + time);
-        TimeInShortWaits += time < ShortWait ? time : 0;
+        Timed.Add(from, to, count);
+        TimeInShortWaits += to - from < ShortWait ? (to - from) * count : 0;
+    }
+
+    public void AddUntimed(double time, ThreadStack stack)
+    {
+        Time += time;
+        TimeOnPool += stack.IsOnPool ? time : 0;
+        Callers.Add(stack.Callers, time);
     }
 
     public void Join(SiteTotals other)

@@ -18,6 +18,9 @@ internal sealed class StackReader
     private int _site;
     private Call? _instruction;
 
+    // The program's call into the platform's code, where the wait is somewhere inside that.
+    private Call? _entry;
+
     private StackReader(CodeMap code, ReadOnlySpan<ulong> addresses, StackSource source)
     {
         _source = source;
@@ -55,32 +58,58 @@ internal sealed class StackReader
         Frame site = _frames[_site];
         Member? call = _instruction?.Callee ?? Callees.LastOrDefault();
         bool isInLoop = _frames.Exists(frame => frame.Code?.IsInLoop(frame.From) == true);
+        type = Refine(type, call, isInLoop);
+
+        // What the user can change is their own call into a package.
+        int own = _frames.FindIndex(_site, frame => frame.Origin == Origin.User) is >= 0 and int found ? found : _site;
+        string? container = type == WaitType.Lock && call is { Waits: not WaitType.Lock } ? TypeName(call) : null;
         return new()
         {
-            Type = Refine(type, call, isInLoop),
-            Site = site.Location,
+            Type = type,
+            Site = _frames[own].Location,
             SiteAddress = _siteAddress,
-            Call = call?.Readable ?? "Monitor.Enter",
+            Call = own > _site ? _frames[_frames.FindLastIndex(own - 1, frame => frame.IsUser)].Member.Readable : (_entry?.Callee ?? call)?.Readable ?? "Monitor.Enter",
             Instruction = _instruction,
+            Receiver = (_instruction ?? _entry)?.Receiver,
+            Inside = site.Origin.Package is null ? null : site.Location,
+            Container = container,
             Owner = OwnerOf(site),
-            Callers = new([.. _frames.Skip(_site + 1).Where(frame => frame.IsUser).Take(CallersKept).Reverse().Select(frame => frame.Location)]),
+            Callers = new([.. _frames.Skip(own + 1).Where(frame => frame.IsUser).Take(CallersKept).Reverse().Select(frame => frame.Location)]),
             Holds = [.. FindHolds(type, call)],
             UnseenHold = HoldAt(_site, null, type, call),
             IsBracketed = site.Code?.Regions.Any(region => region.Acquire == _instruction) == true,
             IsGuess = type == WaitType.Lock && _site == 0 && _source != StackSource.ContentionEvent,
             IsOurs = Callees.Any(callee => callee.IsOurPrimitive) || call?.IsOurPrimitive == true,
-            IsPlatformLock = type == WaitType.Lock && call is { Waits: not WaitType.Lock },
+            IsInTimer = IsInTimer(),
             IsOnPool = _isOnPool,
             IsInLoop = isInLoop,
         };
     }
 
-    // The platform's own threads wait for work all the time. Only a contended lock is worth reporting there.
-    private ThreadStack ReadPlatformOnly() =>
-        _source == StackSource.ContentionEvent && _frames.Find(frame => !frame.Member.IsThreading) is { } site
-            && !_frames.Exists(frame => frame.Member.Waits == WaitType.Idle)
-            ? new() { Type = WaitType.Lock, Site = site.Location, Call = "Monitor.Enter", IsPlatformLock = true, IsOnPool = _isOnPool }
+    // The platform's own threads wait for work all the time. What counts there is a contended lock, and a block in the middle of the pool's work.
+    private ThreadStack ReadPlatformOnly()
+    {
+        _site = _frames.FindIndex(frame => !frame.Member.IsThreading);
+        if (_site < 0)
+        {
+            return new();
+        }
+
+        Frame site = _frames[_site];
+        if (_source == StackSource.ContentionEvent && !_frames.Exists(frame => frame.Member.Waits == WaitType.Idle))
+        {
+            return new() { Type = WaitType.Lock, Site = site.Location, Call = "Monitor.Enter", Container = TypeName(site.Member), IsOnPool = _isOnPool };
+        }
+
+        return _source != StackSource.RunningSample && _frames.Exists(frame => frame.Member.Primitive == "ThreadPoolWorkQueue") && Callees.Any(callee => callee.IsSlowPath)
+            && Callees.LastOrDefault(callee => callee.Waits != WaitType.None) is { Waits: WaitType.Task or WaitType.Sleep or WaitType.Idle } call
+            ? new() { Type = call.Waits, Site = site.Location, Call = call.Readable, IsOnPool = true, IsInLoop = true }
             : new();
+    }
+
+    // A delay's timer resumes a method through its task, and that is no callback.
+    private bool IsInTimer() => _frames.Skip(_frames.FindLastIndex(frame => frame.IsUser) + 1).Select(frame => frame.Member)
+        .FirstOrDefault(member => member.Primitive is "TimerQueueTimer" or "TimerQueue" || member.TypeStarts("System.Threading.Tasks.") || member.TypeStarts("System.Runtime.")) is { Primitive: "TimerQueueTimer" or "TimerQueue" };
 
     // The time in a condition belongs to the SpinUntil that polls it, whose own frame may have been inlined.
     private void DropSpinCondition()
@@ -152,9 +181,10 @@ internal sealed class StackReader
             return _instruction.Callee.Waits;
         }
 
-        if (Callees.LastOrDefault() is { } outermost)
+        // The call that the program made may have been inlined, leaving another method of that type.
+        if (Callees.LastOrDefault() is { } outermost && Pin(_site, site.Locate(Calls(outermost)) ?? site.Locate(call => call.Callee.Type == outermost.Type)))
         {
-            _ = Pin(_site, site.Locate(Calls(outermost)));
+            _entry = _frames[_site].CallsHere.First();
         }
 
         return !waits ? WaitType.None : seen == WaitType.None ? WaitType.Idle : seen;
@@ -164,6 +194,8 @@ internal sealed class StackReader
     private WaitType Refine(WaitType type, Member? call, bool isInLoop) => type switch
     {
         WaitType.Idle when _source == StackSource.ContentionEvent && call is { IsMonitor: true } => WaitType.Lock,
+        WaitType.None when _isOnPool && _source == StackSource.ExternalSample && Callees.Any(callee => callee.IsInputOutput) => WaitType.InputOutput,
+        WaitType.Semaphore when Callees.Any(callee => callee.TypeStarts("System.Collections.Concurrent.BlockingCollection") && callee.NameHas("Add")) => WaitType.Queue,
         not WaitType.None when Callees.Any(callee => callee.IsIdling) => WaitType.Idle,
         WaitType.Sleep when _instruction is { IsEndless: true } => WaitType.Idle,
         WaitType.Sleep or WaitType.Task when !isInLoop && _frames[^1].Member.Name is "Main" or "<Main>$" or "<Main>" or "main@" => WaitType.Idle,
@@ -222,5 +254,7 @@ internal sealed class StackReader
             type != WaitType.None || Callees.Any(callee => callee.IsInputOutput));
     }
 
-    private static string OwnerOf(Frame frame) => frame.Member.Type.Split("+<")[0];
+    private static string OwnerOf(Frame frame) => Lending.ClassOf(frame.Member.Type);
+
+    private static string TypeName(Member member) => member.Readable.Split('.')[0];
 }

@@ -5,7 +5,7 @@ internal sealed class ThreadStack
 {
     public WaitType Type { get; init; }
 
-    /// <summary>The program's innermost frame, or the platform's if the program has none.</summary>
+    /// <summary>The user's innermost frame, or else a package's, or else the platform's.</summary>
     public CodeLocation? Site { get; init; }
 
     /// <summary>The return address in the program's innermost frame. It stays the same for as long as a wait lasts.</summary>
@@ -17,7 +17,18 @@ internal sealed class ThreadStack
     /// <summary>The instruction that made that call, if it was found.</summary>
     public Call? Instruction { get; init; }
 
-    /// <summary>The class of the site.</summary>
+    /// <summary>The field that holds what it waits for, or the platform's object that it waits inside.</summary>
+    public Field? Receiver { get; init; }
+
+    public string? Field => Receiver?.Name;
+
+    /// <summary>Where it waits, if that is in a package.</summary>
+    public CodeLocation? Inside { get; init; }
+
+    /// <summary>The platform's type, if it waits for a lock or a queue that is inside one.</summary>
+    public string? Container { get; init; }
+
+    /// <summary>The class in which it waits.</summary>
     public string Owner { get; init; } = "";
 
     public FramePath Callers { get; init; } = new([]);
@@ -36,8 +47,10 @@ internal sealed class ThreadStack
 
     public bool IsOurs { get; init; }
 
-    /// <summary>Whether it waits for a lock that the platform takes inside one of its own methods.</summary>
-    public bool IsPlatformLock { get; init; }
+    /// <summary>Whether it is a task that waits, and no thread.</summary>
+    public bool IsAwait { get; init; }
+
+    public bool IsInTimer { get; init; }
 
     /// <summary>For an <see cref="InlinedWait"/>, the program's waits that it may be.</summary>
     public IReadOnlyList<CodeLocation> Suspects { get; init; } = [];
@@ -46,7 +59,7 @@ internal sealed class ThreadStack
 
     public bool IsInLoop { get; init; }
 
-    public bool CanHaveHolder => WaitKind.Of(Type).HasOwner;
+    public bool CanHaveHolder => WaitKind.Of(Type).HasOwner || Type == WaitType.Queue;
 }
 
 /// <summary>A frame that is between an acquire and its release.</summary>

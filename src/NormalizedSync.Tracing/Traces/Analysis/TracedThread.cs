@@ -19,9 +19,18 @@ internal sealed class TracedThread(int id)
     /// <summary>Whether it was ever seen anywhere but at <see cref="FirstSite"/>.</summary>
     public bool HasMoved { get; set; }
 
+    /// <summary>Where the samples have shown it waiting without a break, outside any timed wait.</summary>
+    public (SiteTotals Site, double From, double To)? Stretch { get; set; }
+
     public double LastSeen { get; set; }
 
     public List<(ThreadStack Stack, double From, double To)> History { get; } = [];
+
+    public void EndStretch()
+    {
+        Stretch?.Site.Stretches.Add(Stretch.Value.From, Stretch.Value.To);
+        Stretch = null;
+    }
 
     public void Remember(ThreadStack stack, double from, double to)
     {
@@ -60,7 +69,7 @@ internal sealed class ContendedLock(ulong id)
 }
 
 /// <summary>A thread in one round of the sampler. <paramref name="Wait"/> is what the events said at that moment.</summary>
-internal readonly record struct Sample(TracedThread Thread, ThreadStack Stack, OpenWait? Wait, int Owner)
+internal readonly record struct Sample(TracedThread Thread, ThreadStack Stack, OpenWait? Wait, int Owner, bool IsRunning)
 {
     public ThreadStack? Waiting => Wait?.Stack ?? (Stack.IsGuess && Thread.HasMoved ? null : Stack);
 }

@@ -4,7 +4,7 @@ namespace NormalizedSync.Tracing.Traces;
 /// Adds up waits, from events and samples in the order of their times. A wait between a start and a stop event is timed exactly,
 /// and the samples that fall in it add nothing. Any other sample stands for the real gap between rounds of the sampler.
 /// </summary>
-internal sealed class WaitTracker(Ledger ledger, bool isSampled)
+internal sealed class WaitTracker(Ledger ledger, HoldLog holds, bool isSampled)
 {
     /// <summary>Past this many threads, those that have been silent for <see cref="SilenceMs"/> are taken to have ended.</summary>
     private const int ManyThreads = 2_048;
@@ -14,13 +14,38 @@ internal sealed class WaitTracker(Ledger ledger, bool isSampled)
     private readonly Dictionary<ulong, ContendedLock> _locks = [];
     private readonly Dictionary<int, Sample> _round = [];
     private double _roundTime;
-    private double? _roundFrom;
+    private double _roundFrom;
     private int _pruneAt = ManyThreads;
+    private Slice? _slice;
+    private TracedThread[] _sampledBlockedOnPool = [];
 
     public IReadOnlyDictionary<int, TracedThread> Threads => _threads;
 
-    public void Sample(int id, double time, ThreadStack stack)
+    public bool IsSampling => _slice is not null;
+
+    /// <summary>The time for which samples showed threads in managed code.</summary>
+    public double RunningMs { get; private set; }
+
+    /// <summary>By the events, or by the latest samples.</summary>
+    public int BlockedOnPool => _threads.Values.Where(thread => thread.Wait?.Stack is { IsOnPool: true, Type: not WaitType.None }).Union(_sampledBlockedOnPool).Count();
+
+    /// <summary>The sampler starts on this slice, or stops.</summary>
+    public void Switch(Slice? slice, double time)
     {
+        EndRound(time);
+        (_slice, _roundFrom) = (slice, time);
+    }
+
+    /// <summary>An event has shown that the thread's next sample is of another wait.</summary>
+    public void EndStretch(int id) => _threads.GetValueOrDefault(id)?.EndStretch();
+
+    public void Sample(int id, double time, ThreadStack stack, bool isRunning)
+    {
+        if (_slice is null)
+        {
+            return;
+        }
+
         if (_round.ContainsKey(id))
         {
             EndRound((_roundTime + time) / 2);
@@ -35,7 +60,7 @@ internal sealed class WaitTracker(Ledger ledger, bool isSampled)
         }
 
         // The owner of a semaphore's inner lock holds no permit by that.
-        _round[id] = new(thread, stack, thread.Wait, thread.Wait is { Stack.Type: WaitType.Lock, Lock: { } contended } ? contended.Owner : 0);
+        _round[id] = new(thread, stack, thread.Wait, thread.Wait is { Stack.Type: WaitType.Lock, Lock: { } contended } ? contended.Owner : 0, isRunning);
     }
 
     public void ContentionStart(int id, double time, ThreadStack stack, ulong lockId, int owner)
@@ -95,9 +120,9 @@ internal sealed class WaitTracker(Ledger ledger, bool isSampled)
 
     public void Finish()
     {
-        EndRound(_roundTime);
         foreach (TracedThread thread in _threads.Values)
         {
+            thread.EndStretch();
             Close(thread, thread.Wait?.Woke ?? ledger.Duration);
         }
     }
@@ -108,6 +133,7 @@ internal sealed class WaitTracker(Ledger ledger, bool isSampled)
         {
             foreach (TracedThread silent in _threads.Values.Where(thread => thread.Wait is null && thread.LastSeen < time - SilenceMs))
             {
+                silent.EndStretch();
                 _ = _threads.Remove(silent.Id);
             }
 
@@ -133,6 +159,7 @@ internal sealed class WaitTracker(Ledger ledger, bool isSampled)
         }
 
         thread.Wait = null;
+        thread.EndStretch();
         end = Math.Max(end, wait.Start);
         if (!isSampled)
         {
@@ -148,24 +175,40 @@ internal sealed class WaitTracker(Ledger ledger, bool isSampled)
             // Contention inside a semaphore or an event is for its inner lock, and is not one of its waits.
             if (!stack.IsOurs && (wait.Lock is null || stack.Type == WaitType.Lock))
             {
-                site.CountWait(end - wait.Start);
+                site.CountWait(wait.Start, end);
             }
         }
     }
 
     private void EndRound(double to)
     {
-        double from = _roundFrom ?? _roundTime;
+        if (_round.Count == 0)
+        {
+            return;
+        }
+
+        (double from, double scale) = (_roundFrom, _slice!.Scale);
         foreach (Sample sample in _round.Values)
         {
-            sample.Thread.Remember(sample.Stack, from, to);
-            if (sample is { Wait: null, Waiting: { Type: not WaitType.None } stack })
+            TracedThread thread = sample.Thread;
+            thread.Remember(sample.Stack, from, to);
+            HolderFinder.Log(holds, sample.Stack, from, to);
+            RunningMs += sample.IsRunning ? (to - from) * scale : 0;
+            SiteTotals? site = sample is { Wait: null, Waiting: { Type: not WaitType.None } stack } ? ledger.SiteOf(stack) : null;
+            if (thread.Stretch?.Site != site)
             {
-                ledger.AddWait(ledger.SiteOf(stack), stack, sample.Thread.Id, from, to);
+                thread.EndStretch();
+            }
+
+            if (site is not null)
+            {
+                ledger.AddWait(site, sample.Stack, thread.Id, from, to, scale);
+                thread.Stretch = (site, thread.Stretch?.From ?? from, to);
             }
         }
 
-        HolderFinder.Blame(ledger, _round, from, to);
+        _sampledBlockedOnPool = [.. _round.Values.Where(sample => sample is { Wait: null, IsRunning: false, Waiting: { IsOnPool: true, Type: not WaitType.None } }).Select(sample => sample.Thread)];
+        HolderFinder.Blame(ledger, holds, _round, from, to, scale);
         _round.Clear();
         _roundFrom = to;
     }

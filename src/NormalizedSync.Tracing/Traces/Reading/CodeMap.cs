@@ -4,7 +4,8 @@ using Microsoft.Diagnostics.Tracing.Parsers.Clr;
 namespace NormalizedSync.Tracing.Traces;
 
 /// <summary>Turns the addresses on a stack into frames, from the runtime's events about its modules and methods.</summary>
-internal sealed class CodeMap : IDisposable
+/// <param name="locate">Where to find a file that the target names.</param>
+internal sealed class CodeMap(Func<string, string> locate) : IDisposable
 {
     /// <summary>The event for a precompiled method has no size. It is taken to reach the next method, or this far.</summary>
     private const int LargestMethod = 1 << 14;
@@ -13,7 +14,8 @@ internal sealed class CodeMap : IDisposable
     private readonly Dictionary<long, ModuleCode?> _opened = [];
     private readonly Dictionary<ulong, NativeMethod> _methods = [];
     private readonly Dictionary<ulong, Frame?> _frames = [];
-    private readonly Dictionary<WaitType, CodeLocation[]> _hotWaits = [];
+    private readonly Dictionary<(WaitType, bool), Frame[]> _suspects = [];
+    private readonly Dictionary<string, NativeMethod> _stateMachines = [];
 
     // A method's map of offsets has no address. The same thread writes it just after the method's event, or in a rundown just before.
     private readonly Dictionary<int, (long Id, NativeMethod Method)> _justCompiled = [];
@@ -25,8 +27,13 @@ internal sealed class CodeMap : IDisposable
         _opened.Where(module => module.Value is null).Select(module => _modules[module.Key].Path)
             .Where(path => Path.GetExtension(path) is ".dll" or ".exe" && !Origin.OfModule(path).IsPlatform).Select(Origin.FileName);
 
+    public bool IsEmpty => _methods.Count == 0;
+
     public void ReadFrom(TraceEventDispatcher source)
     {
+        _starts = null;
+        _frames.Clear();
+        _suspects.Clear();
         var rundown = new ClrRundownTraceEventParser(source);
         source.Clr.LoaderModuleLoad += AddModule;
         rundown.LoaderModuleDCStop += AddModule;
@@ -69,18 +76,34 @@ internal sealed class CodeMap : IDisposable
     /// <summary>The same, but a method of the platform's has its IL too if the JIT compiled it.</summary>
     public Frame? FindCompiled(ulong returnAddress) => Resolve(returnAddress - 1, readsPlatform: true);
 
-    /// <summary>The program's waits of this type, in the methods that were called often enough to be compiled again.</summary>
-    public CodeLocation[] HotWaits(WaitType type) => _hotWaits.TryGetValue(type, out CodeLocation[]? known) ? known : _hotWaits[type] =
-    [
-        .. from method in _methods.Values
-           where method.IsJitted
-           group method by (method.Module, method.Token) into versions
-           where versions.Count() > 1 && !OriginOf(versions.First()).IsPlatform
-           let code = Open(versions.Key.Module)?.Method(versions.Key.Token)
-           from call in code?.Calls ?? []
-           where call.Callee.Waits == type
-           select new Frame(code!.Member, OriginOf(versions.First()), code).At(call).Location,
-    ];
+    /// <summary>The type of the method at this address, with its type arguments.</summary>
+    public string? TypeAt(ulong returnAddress) => MethodAt(returnAddress - 1)?.Method.Type;
+
+    /// <summary>The body of the async method that has this state machine, at no offset.</summary>
+    public Frame? StateMachine(string type) => _stateMachines.GetValueOrDefault(type) is { } method ? FrameOf(method, readsPlatform: false) : null;
+
+    /// <summary>The program's waits of this type that may have been inlined into the platform's code.</summary>
+    /// <param name="type">What is waited for.</param>
+    /// <param name="wasHot">Whether the JIT chose the callee by its profile. It has then compiled it twice, and otherwise perhaps never.</param>
+    public Frame[] Suspects(WaitType type, bool wasHot)
+    {
+        if (!_suspects.TryGetValue((type, wasHot), out Frame[]? found))
+        {
+            ILookup<(long Module, int Token), NativeMethod> compiled = _methods.Values.Where(method => method.IsJitted).ToLookup(method => (method.Module, method.Token));
+            IEnumerable<Frame> methods = wasHot
+                ? compiled.Where(versions => versions.Count() > 1).Select(versions => FrameOf(versions.First(), readsPlatform: false))
+                : from module in _modules
+                  where Origin.OfModule(module.Value.Path) == Origin.User
+                  let all = Open(module.Key)?.MethodsOf(null) ?? []
+                  let called = all.Where(code => compiled.Contains((module.Key, code.Token))).SelectMany(code => code.Calls).Select(call => call.Token).ToHashSet()
+                  from code in all
+                  where code.Member.Name != "MoveNext" && !compiled.Contains((module.Key, code.Token)) && !called.Contains(code.Token)
+                  select new Frame(code.Member, Origin.User, code);
+            _suspects[(type, wasHot)] = found = [.. methods.SelectMany(method => method.Code?.Calls.Where(call => call.Callee.Waits == type).Select(method.At) ?? [])];
+        }
+
+        return found;
+    }
 
     public void Dispose()
     {
@@ -93,7 +116,7 @@ internal sealed class CodeMap : IDisposable
     private static (int Native, int IL)[] Offsets(MethodILToNativeMapTraceData map) =>
         [.. Enumerable.Range(0, Math.Min(map.CountOfMapEntries, map.EventDataLength / 8)).Select(i => (map.NativeOffset(i), map.ILOffset(i))).OrderBy(entry => entry.Item1)];
 
-    private void AddModule(ModuleLoadUnloadTraceData module) => _modules[module.ModuleID] = (module.ModuleILPath, module.ManagedPdbSignature);
+    private void AddModule(ModuleLoadUnloadTraceData module) => _modules[module.ModuleID] = (locate(module.ModuleILPath), module.ManagedPdbSignature);
 
     private NativeMethod AddMethod(MethodLoadUnloadVerboseTraceData method)
     {
@@ -103,31 +126,46 @@ internal sealed class CodeMap : IDisposable
             return known;
         }
 
+        if (added.Name == "MoveNext")
+        {
+            _stateMachines[added.Type.Split('[')[0]] = added;
+        }
+
         return _methods[method.MethodStartAddress] = added;
     }
 
     private Origin OriginOf(NativeMethod method) => Origin.Of(method.Type, _modules.GetValueOrDefault(method.Module).Path);
 
-    private Frame? Resolve(ulong address, bool readsPlatform)
+    private (NativeMethod Method, int Offset)? MethodAt(ulong address)
     {
         _starts ??= [.. _methods.Keys.Order()];
         int index = Array.BinarySearch(_starts, address) is var found && found >= 0 ? found : ~found - 1;
-        if (index < 0 || _methods[_starts[index]] is not { Type: not "dynamicClass" } method || address - _starts[index] >= (ulong)method.Size)
+        return index >= 0 && _methods[_starts[index]] is var method && address - _starts[index] < (ulong)method.Size ? (method, (int)(address - _starts[index])) : null;
+    }
+
+    private Frame FrameOf(NativeMethod method, bool readsPlatform)
+    {
+        Origin origin = OriginOf(method);
+        return new(new(method.Type, method.Name), origin, origin.IsPlatform && !(readsPlatform && method.IsJitted) ? null : Open(method.Module)?.Method(method.Token));
+    }
+
+    private Frame? Resolve(ulong address, bool readsPlatform)
+    {
+        if (MethodAt(address) is not var (method, offset))
         {
             return null;
         }
 
-        var member = new Member(method.Type, method.Name);
-        Origin origin = OriginOf(method);
-        if ((origin.IsPlatform && !(readsPlatform && method.IsJitted)) || Open(method.Module)?.Method(method.Token) is not { } code)
+        if (method.Type == "dynamicClass")
         {
-            return new(member, origin);
+            return method.Name.StartsWith("lambda_method", StringComparison.Ordinal) ? new(InlinedWait.CompiledExpression, Origin.Platform) : null;
         }
 
         // Negative offsets mark prologues, epilogues and code that the JIT added.
-        (int Native, int IL)[] map = method.Map ?? [];
-        int from = map.LastOrDefault(entry => entry.Native <= (int)(address - _starts[index]) && entry.IL >= 0, (Native: 0, IL: -1)).IL;
-        return new(member, origin, code, from, from < 0 ? -1 : map.Where(entry => entry.IL > from).Select(entry => entry.IL).DefaultIfEmpty(int.MaxValue).Min());
+        Frame frame = FrameOf(method, readsPlatform);
+        (int Native, int IL)[] map = frame.Code is null ? [] : method.Map ?? [];
+        int from = map.LastOrDefault(entry => entry.Native <= offset && entry.IL >= 0, (Native: 0, IL: -1)).IL;
+        return frame with { From = from, To = from < 0 ? -1 : map.Where(entry => entry.IL > from).Select(entry => entry.IL).DefaultIfEmpty(int.MaxValue).Min() };
     }
 
     private ModuleCode? Open(long id)

@@ -10,9 +10,9 @@ internal sealed partial record LibraryWait(WaitType Type, string? Name, int Inst
     public const string Provider = "NormalizedSync";
 
     /// <summary>Version 0.1.0 lacks the fields from <c>instance</c> on.</summary>
-    public static LibraryWait Read(TraceEvent ended)
+    public static LibraryWait Read(TraceEvent ended, double time)
     {
-        double to = Math.Max(0, ended.TimeStampRelativeMSec - Field<double>("endedMsAgo"));
+        double to = Math.Max(0, time - Field<double>("endedMsAgo"));
         return new(
             Field<string>("kind") switch
             {

@@ -1,156 +1,87 @@
-using System.Runtime.InteropServices;
-using Microsoft.Diagnostics.Tracing;
-using Microsoft.Diagnostics.Tracing.EventPipe;
-using Microsoft.Diagnostics.Tracing.Parsers.Clr;
-using Microsoft.Win32.SafeHandles;
+using System.Runtime.CompilerServices;
 
 namespace NormalizedSync.Tracing.Traces;
 
-/// <summary>Streams a .nettrace twice: for the names of its code, which come last, and then for its waits.</summary>
-internal sealed class TraceFile : IDisposable
+/// <summary>Streams a capture twice: for the names of its code, and then for its waits. It remembers the names for the next capture of that process.</summary>
+/// <param name="livePid">The target, if it is on this machine.</param>
+/// <param name="progress">Gets the part that has been read. It may cancel by throwing.</param>
+internal sealed class TraceReader(int? livePid, Action<double> progress) : IDisposable
 {
-    /// <summary>Distinct stacks that are kept interpreted, at a few kilobytes each.</summary>
-    private const int StacksKept = 10_000;
-
     private const int EventsPerProgress = 1 << 14;
 
-    private readonly FileStream _file;
-    private readonly Action<double> _progress;
-    private readonly CodeMap _code = new();
-    private readonly Dictionary<(ulong Hash, StackSource Source), ThreadStack> _stacks = [];
-    private readonly Exception? _damage;
-    private double _duration;
-    private int _pid;
-    private int _lost;
-    private int? _runtime;
-    private bool _isSampled;
+    private readonly CodeMap _code = new(path => livePid is { } pid ? ProcessFacts.PathOf(pid, path) : path);
+    private readonly ConditionalWeakTable<Part, PartSurvey> _surveys = [];
+    private long _events;
 
-    /// <param name="file">The trace.</param>
-    /// <param name="earlyRundown">Names the code if the trace is cut off.</param>
-    /// <param name="progress">Gets the part that has been read. It may cancel by throwing.</param>
-    public TraceFile(FileStream file, FileStream? earlyRundown, Action<double> progress)
+    /// <summary>Whether a rundown has named the code. Without that there is nothing to report.</summary>
+    public bool HasNames { get; private set; }
+
+    /// <summary>Whether the last capture that was surveyed ends before its sessions did.</summary>
+    public bool IsCutOff { get; private set; }
+
+    /// <summary>The parts that begin as a trace does.</summary>
+    public PartSurvey[] Survey(Capture capture)
     {
-        (_file, _progress) = (file, progress);
-        _damage = Read(file, 0, Survey);
-        if (!HasRundown && earlyRundown is not null)
+        List<PartSurvey> surveys = [];
+        double done = 0, all = capture.Parts.Sum(part => part.Length);
+        foreach (Part part in capture.Parts.OrderBy(part => part.Role).TakeWhile(part => part.Role != Role.Names || !HasNames))
         {
-            HasEarlyRundown = Read(earlyRundown, null, _code.ReadFrom) is null;
+            surveys.Add(_surveys.GetValue(part, _ => new(part, _code, capture.Facts.TicksPerSecond, () => Advance(done / all / 2))));
+            HasNames |= surveys[^1].HasRundown;
+            done += part.Length;
         }
+
+        IsCutOff = surveys.Exists(survey => survey is { IsDamaged: true, Part.Role: Role.Events });
+        return [.. surveys.Where(survey => survey.IsTrace)];
     }
 
-    /// <summary>Whether the file begins as a trace does.</summary>
-    public bool IsTrace { get; private set; }
-
-    /// <summary>Whether the trace goes on to its end, where its code is named.</summary>
-    public bool HasRundown { get; private set; }
-
-    public bool HasEarlyRundown { get; }
-
-    public bool IsDamaged => _damage is not null;
-
-    public TraceReport Analyze(string process, string? runtime = null)
+    public TraceReport Analyze(Capture capture)
     {
-        var ledger = new Ledger(_duration);
-        var tracker = new WaitTracker(ledger, _isSampled);
-        var library = new LibraryWaits(ledger, tracker.Threads, _isSampled);
-        long dropped = 0;
-        Exception? failure = Read(_file, 0.5, source =>
+        PartSurvey[] surveys = Survey(capture);
+        ILookup<Role, PartSurvey> parts = surveys.Where(part => part.Part.Role != Role.Names).ToLookup(part => part.Part.Role);
+        if (parts.Count == 0 || _code.IsEmpty)
         {
-            new SampleProfilerTraceEventParser(source).ThreadSample += sample => tracker.Sample(
-                sample.ThreadID, sample.TimeStampRelativeMSec, StackOf(sample, sample.Type == ClrThreadSampleType.Managed ? StackSource.RunningSample : StackSource.ExternalSample));
-            source.Clr.ContentionStart += start =>
-            {
-                if (start.ContentionFlags == ContentionFlags.Managed)
-                {
-                    tracker.ContentionStart(start.ThreadID, start.TimeStampRelativeMSec, StackOf(start, StackSource.ContentionEvent), start.LockID, (int)start.LockOwnerThreadID);
-                }
-            };
-            source.Clr.ContentionStop += stop => tracker.ContentionStop(stop.ThreadID, stop.TimeStampRelativeMSec);
-            source.Clr.WaitHandleWaitStart += start => tracker.WaitStart(start.ThreadID, start.TimeStampRelativeMSec, StackOf(start, StackSource.WaitEvent));
-            source.Clr.WaitHandleWaitStop += stop => tracker.WaitStop(stop.ThreadID, stop.TimeStampRelativeMSec);
-            source.Dynamic.AddCallbackForProviderEvent(LibraryWait.Provider, "WaitEnded", ended => library.Add(LibraryWait.Read(ended)));
-            source.Dynamic.AddCallbackForProviderEvent(LibraryWait.Provider, "WaitsDropped", waits => dropped += waits.PayloadByName("count") as long? ?? 0);
-        });
-        if (failure is not null && _damage is null)
-        {
-            throw new TracingException($"The trace of {process} is damaged: {failure.Message}");
+            throw new TracingException($"{capture.Facts.Process} names none of its code, so its waits cannot be seen. A NativeAOT program never does: trace an ordinary build of it.");
         }
 
-        tracker.Finish();
-        IReadOnlyList<WaitFinding> findings = Findings.Of(ledger, _isSampled);
-        string?[] warnings =
-        [
-            _lost + dropped > 0 ? $"The target dropped {_lost + dropped} events, so the totals are less exact. Try --no-sampler, or a quieter moment." : null,
-            _code.UnreadModules.Any() ? $"No lines, fields or inferred holders in {string.Join(", ", _code.UnreadModules.Order().Take(5))}: the file is not where the target loaded it, or has been rebuilt." : null,
-        ];
-        return new(process, _pid, runtime ?? $"{_runtime}", _duration, _isSampled, findings, Findings.Idle(ledger), [.. warnings.OfType<string>()]);
+        // The events begin before the first rundown, and the trace after it.
+        PartSurvey first = surveys.Where(part => part.Part.Role != Role.Names).MinBy(part => part.Origin)!;
+        double origin = surveys.Where(part => part.Part.Role is Role.Samples or Role.Awaits).Select(part => part.Origin + part.From).DefaultIfEmpty(first.Origin).Min();
+        double duration = Math.Max(1, parts.SelectMany(role => role).Max(part => part.Origin + part.To) - origin);
+        bool hasOwnSamples = parts[Role.Events].Any(part => part.HasSamples);
+        List<Slice> samples = Slices(Role.Samples, hasOwnSamples ? Role.Events : Role.Samples), awaits = Slices(Role.Awaits, Role.Awaits);
+
+        var analysis = new Analysis(_code, duration, isSampled: samples.Count > 0);
+        foreach (Moment moment in Feed.Merge([Edges(samples), Edges(awaits), .. parts.Select(role => Feed.Of([.. role], origin))]))
+        {
+            analysis.Add(moment);
+            Advance(0.5 + (moment.Time / duration / 2));
+        }
+
+        analysis.Finish();
+        var coverage = new Coverage(
+            Samples: samples.Sum(slice => slice.To - slice.From) / duration,
+            Awaits: awaits.Sum(slice => slice.To - slice.From) / duration,
+            Runtime: capture.Facts.Runtime ?? $"{surveys.Max(part => part.Runtime)}",
+            Dropped: analysis.Dropped + parts.SelectMany(role => role).Sum(part => (long)part.Lost),
+            UnreadModules: [.. _code.UnreadModules.Order()]);
+        return Reports.Of(analysis, coverage, capture.Facts, first.Pid, first.Started.AddMilliseconds(origin - first.Origin).ToUniversalTime());
+
+        // A part that was cut off has lost its last events, and not its last time.
+        List<Slice> Slices(Role role, Role source) =>
+            Slice.Of(role, parts[source].Select(part => (part.Origin + part.From - origin, part.IsDamaged ? duration : part.Origin + part.To - origin)), duration);
     }
 
     public void Dispose() => _code.Dispose();
 
-    private void Survey(EventPipeEventSource source)
+    private static IEnumerable<Moment> Edges(List<Slice> slices) =>
+        slices.SelectMany(slice => new Moment[] { new(MomentKind.SliceBegins, slice.From, 0, Payload: slice), new(MomentKind.SliceEnds, slice.To, 0, Payload: slice) });
+
+    private void Advance(double done)
     {
-        _code.ReadFrom(source);
-        bool isInRundown = false;
-        var rundown = new ClrRundownTraceEventParser(source);
-        rundown.RuntimeStart += runtime => _runtime = runtime.VMMajorVersion;
-        rundown.MethodDCStopComplete += _ => HasRundown = true;
-        new SampleProfilerTraceEventParser(source).ThreadSample += _ => _isSampled = true;
-        source.AllEvents += any =>
+        if (_events++ % EventsPerProgress == 0)
         {
-            // The time that the rundown takes is not part of what was recorded.
-            _duration = isInRundown ? _duration : Math.Max(_duration, any.TimeStampRelativeMSec);
-            isInRundown |= any.ProviderGuid == ClrRundownTraceEventParser.ProviderGuid;
-            (IsTrace, _pid, _lost) = (true, any.ProcessID, source.EventsLost);
-        };
-    }
-
-    private ThreadStack StackOf(TraceEvent traced, StackSource source)
-    {
-        // FNV-1a. Two stacks of one trace will not share 64 bits.
-        ReadOnlySpan<ulong> addresses = EventStack.Of(traced);
-        ulong hash = 14695981039346656037;
-        foreach (byte part in MemoryMarshal.AsBytes(addresses))
-        {
-            hash = (hash ^ part) * 1099511628211;
-        }
-
-        if (!_stacks.TryGetValue((hash, source), out ThreadStack? stack))
-        {
-            if (_stacks.Count == StacksKept)
-            {
-                _stacks.Clear();
-            }
-
-            _stacks[(hash, source)] = stack = StackReader.Read(_code, addresses, source);
-        }
-
-        return stack;
-    }
-
-    /// <summary>Returns what stopped the reading before the end. The parser has no one exception for a damaged file.</summary>
-    private Exception? Read(FileStream file, double? progressFrom, Action<EventPipeEventSource> subscribe)
-    {
-        // The parser closes its stream, and a recording's file has no name by which to open it again.
-        using var view = new FileStream(new SafeFileHandle(file.SafeFileHandle.DangerousGetHandle(), ownsHandle: false), FileAccess.Read, 1 << 16) { Position = 0 };
-        try
-        {
-            using var source = new EventPipeEventSource(view);
-            subscribe(source);
-            int events = 0;
-            source.AllEvents += _ =>
-            {
-                if (progressFrom is { } from && events++ % EventsPerProgress == 0)
-                {
-                    _progress(from + (0.5 * view.Position / view.Length));
-                }
-            };
-            _ = source.Process();
-            return null;
-        }
-        catch (Exception failure) when (failure is not OperationCanceledException)
-        {
-            return failure;
+            progress(done);
         }
     }
 }

@@ -1,160 +1,108 @@
-using System.Diagnostics.Tracing;
-using System.Globalization;
-using Microsoft.Diagnostics.NETCore.Client;
-using Keywords = Microsoft.Diagnostics.Tracing.Parsers.ClrTraceEventParser.Keywords;
+using System.Diagnostics;
 
 namespace NormalizedSync.Tracing.Traces;
 
-/// <summary>An event session that is being copied to a file. The runtime ends the session by itself if this process dies.</summary>
+/// <summary>The tracks of one stretch of time: the events all through it, and samples and awaits as far as the target can afford them.</summary>
 internal sealed class Recording : IDisposable
 {
-    /// <summary>The most that the target buffers while we fall behind: some seconds of a few hundred threads.</summary>
-    private const int BufferMegabytes = 64;
-
-    private const Keywords Waits = Keywords.Contention | Keywords.WaitHandle;
-
-    /// <summary>Announces each method that is compiled, or first called, after the early rundown.</summary>
-    private const Keywords NewCode = Keywords.Loader | Keywords.Jit | Keywords.JittedMethodILToNativeMap | Keywords.CompilationDiagnostic;
-
     private readonly TargetProcess _target;
-    private readonly EventPipeSession _session;
-    private readonly Task _copy;
-    private readonly Task _earlyRundown;
+    private readonly Pacer _pacer;
+    private readonly List<Track> _tracks = [];
+    private readonly List<Task> _paced = [];
+    private readonly CancellationTokenSource _stop = new();
     private readonly Dictionary<int, string> _threadNames = [];
+    private (long At, TimeSpan? Cpu) _start;
+    private double? _busyCores;
+    private Part[]? _parts;
 
-    private Recording(TargetProcess target, EventPipeProvider[] providers)
-    {
-        _target = target;
-        _session = Open(providers);
-        _copy = Copy(_session, Events);
-        _earlyRundown = Task.Run(TakeEarlyRundown);
-    }
-
-    public FileStream Events { get; } = TemporaryFile();
-
-    /// <summary>A rundown names the code in a trace. It comes last, so a target that is killed, even by Ctrl-C, has only this one.</summary>
-    public FileStream EarlyRundown { get; } = TemporaryFile();
-
-    public IReadOnlyDictionary<int, string> ThreadNames => _threadNames;
+    private Recording(TargetProcess target, Pacer pacer) => (_target, _pacer) = (target, pacer);
 
     /// <summary>True before <see cref="Stop"/> if the target has ended.</summary>
-    public bool HasEnded => _copy.IsCompleted;
+    public bool HasEnded => _tracks[0].HasEnded;
 
-    public long Bytes => RandomAccess.GetLength(Events.SafeFileHandle);
+    public long Bytes => _tracks.Sum(track => track.Bytes);
 
-    public static Recording Start(TargetProcess target, bool sample)
+    /// <param name="target">Whom to record.</param>
+    /// <param name="pacer">Knows what the target can afford.</param>
+    /// <param name="sample">Whether to run the sampler.</param>
+    /// <param name="namesFirst">Begins with a rundown, so that the code has names also if the target is killed.</param>
+    /// <param name="namesLast">Ends with one, where other tools expect it.</param>
+    public static Recording Start(TargetProcess target, Pacer pacer, bool sample, bool namesFirst, bool namesLast)
     {
-        EventPipeProvider[] events =
-        [
-            new("Microsoft-Windows-DotNETRuntime", EventLevel.Verbose, (long)(Waits | NewCode)),
-            new(LibraryWait.Provider, EventLevel.Informational),
-        ];
+        var recording = new Recording(target, pacer);
         try
         {
-            return new(target, sample ? [.. events, new("Microsoft-DotNETCore-SampleProfiler", EventLevel.Informational)] : events);
+            recording.Add(Role.Events, namesLast).Start();
+            if (namesFirst)
+            {
+                recording.TakeNames();
+            }
+
+            foreach (Role role in sample ? [Role.Awaits, Role.Samples] : new[] { Role.Awaits })
+            {
+                recording._paced.Add(pacer.Run(recording.Add(role, endsWithRundown: false), recording._stop.Token));
+            }
+
+            recording._start = (Stopwatch.GetTimestamp(), pacer.CpuTime);
+            return recording;
         }
         catch (Exception failure) when (TargetProcess.IsConnectionError(failure))
         {
+            recording.Dispose();
             throw new TracingException($"Cannot record {target}: {failure.Message}");
         }
     }
 
-    /// <summary>The runtime's traces have no thread names. Linux shows the first 15 bytes of each while the thread lives.</summary>
-    public void NoteThreadNames()
+    /// <summary>One capture of recordings that have stopped, each of which began before the last one ended.</summary>
+    public static Capture Join(params IReadOnlyList<Recording> recordings)
     {
+        TargetProcess target = recordings[0]._target;
+        Dictionary<int, string> names = recordings.SelectMany(each => each._threadNames).GroupBy(name => name.Key).ToDictionary(name => name.Key, name => name.Last().Value);
+        return new(
+            new(target.Name, target.Runtime.ToString(), recordings.Average(each => each._busyCores), Stopwatch.Frequency, names),
+            [.. recordings.SelectMany(each => each._parts ??= [.. each._tracks.SelectMany(track => track.Parts)])]);
+    }
+
+    /// <summary>Notes what is gone once the target has ended. It is to be called a few times a second.</summary>
+    public void Look()
+    {
+        ProcessFacts.AddThreadNames(_target.Pid, _threadNames);
+        _busyCores = (_pacer.CpuTime - _start.Cpu) / Stopwatch.GetElapsedTime(_start.At) ?? _busyCores;
+    }
+
+    public void TakeNames()
+    {
+        Track names = Add(Role.Names, endsWithRundown: true);
+        _parts = null;
         try
         {
-            foreach (string thread in OperatingSystem.IsLinux() ? Directory.GetDirectories($"/proc/{_target.Pid}/task") : [])
-            {
-                _threadNames[int.Parse(Path.GetFileName(thread), CultureInfo.InvariantCulture)] = File.ReadAllText(Path.Combine(thread, "comm")).TrimEnd('\n');
-            }
+            names.Start();
+            names.Stop();
         }
-        catch (Exception failure) when (failure is IOException or UnauthorizedAccessException)
+        catch (Exception failure) when (TargetProcess.IsConnectionError(failure))
         {
-            // A thread or the process has just ended.
+            // The target has ended. Its events may still have named its code.
         }
     }
 
-    /// <summary>Asks for the rundown, and waits for as long as it keeps arriving.</summary>
     public void Stop()
     {
-        Task all = Task.WhenAll(HasEnded ? Task.CompletedTask : RequestStop(_session), _copy, _earlyRundown);
-        for (long before = -1; before != Bytes && !all.IsCompleted;)
-        {
-            before = Bytes;
-            _ = Task.WaitAny([all], 3 * TargetProcess.AnswerLimit);
-        }
-
-        if (_copy.Exception?.InnerException is { } failure)
-        {
-            throw new TracingException($"Cannot keep the trace in {Path.GetTempPath()}: {failure.Message}");
-        }
+        _stop.Cancel();
+        Task.WhenAll(_paced).GetAwaiter().GetResult();
+        _tracks[0].Stop();
     }
 
     public void Dispose()
     {
-        _session.Dispose();
-        Events.Dispose();
-        EarlyRundown.Dispose();
+        _stop.Cancel();
+        _ = Task.WaitAny(Task.WhenAll(_paced));
+        _tracks.ForEach(track => track.Dispose());
+        _stop.Dispose();
     }
 
-    // Deleted while it is open, so that nothing is left however this process ends.
-    private static FileStream TemporaryFile()
+    private Track Add(Role role, bool endsWithRundown)
     {
-        string path = Path.GetTempFileName();
-        var file = new FileStream(path, FileMode.Open, FileAccess.ReadWrite, FileShare.Delete, bufferSize: 0);
-        File.Delete(path);
-        return file;
-    }
-
-    private static Task Copy(EventPipeSession session, FileStream file) => Task.Factory.StartNew(
-        () =>
-        {
-            // Closing the connection is what frees the target's writer if the disk is full.
-            using Stream events = session.EventStream;
-            byte[] buffer = new byte[1 << 16];
-            while (Receive(events, buffer) is > 0 and int count)
-            {
-                file.Write(buffer, 0, count);
-            }
-        },
-        CancellationToken.None,
-        TaskCreationOptions.LongRunning,
-        TaskScheduler.Default);
-
-    private static int Receive(Stream events, byte[] buffer)
-    {
-        try
-        {
-            return events.Read(buffer);
-        }
-        catch (IOException)
-        {
-            return 0;
-        }
-    }
-
-    private static async Task RequestStop(EventPipeSession session)
-    {
-        try
-        {
-            await session.StopAsync(CancellationToken.None);
-        }
-        catch (Exception failure) when (TargetProcess.IsConnectionError(failure))
-        {
-            // The target has ended, and the session with it.
-        }
-    }
-
-    private EventPipeSession Open(EventPipeProvider[] providers)
-    {
-        using var limit = new CancellationTokenSource(TargetProcess.AnswerLimit);
-        return _target.Client.StartEventPipeSessionAsync(providers, requestRundown: true, BufferMegabytes, limit.Token).GetAwaiter().GetResult();
-    }
-
-    private async Task TakeEarlyRundown()
-    {
-        using EventPipeSession session = Open([new("Microsoft-Windows-DotNETRuntime", EventLevel.Informational, (long)Keywords.Loader)]);
-        await Task.WhenAll(Copy(session, EarlyRundown), RequestStop(session));
+        _tracks.Add(new(_target, role, endsWithRundown));
+        return _tracks[^1];
     }
 }

@@ -1,0 +1,78 @@
+namespace NormalizedSync.Tracing.Traces;
+
+/// <summary>Takes a trace's moments in order, and hands each to the part that counts it.</summary>
+internal sealed class Analysis
+{
+    private readonly CodeMap _code;
+    private readonly LibraryWaits _library;
+
+    public Analysis(CodeMap code, double duration, bool isSampled)
+    {
+        var holds = new HoldLog();
+        (_code, Ledger) = (code, new(duration));
+        Threads = new(Ledger, holds, isSampled);
+        _library = new(Ledger, Threads, isSampled);
+        Awaits = new(Ledger, new(code), holds, () => Threads.IsSampling) { OurWaitEnded = _library.NoteAwait };
+    }
+
+    public Ledger Ledger { get; }
+
+    public WaitTracker Threads { get; }
+
+    public AwaitTracker Awaits { get; }
+
+    public PoolWatch Pool { get; } = new();
+
+    /// <summary>The waits that the library could not report.</summary>
+    public long Dropped { get; private set; }
+
+    public void Add(in Moment moment)
+    {
+        (int thread, double time) = (moment.Thread, moment.Time);
+        switch (moment.Kind)
+        {
+            case MomentKind.RunningSample or MomentKind.ExternalSample:
+                bool isRunning = moment.Kind == MomentKind.RunningSample;
+                Threads.Sample(thread, time, Read(moment.Stack!, isRunning ? StackSource.RunningSample : StackSource.ExternalSample), isRunning);
+                break;
+            case MomentKind.ContentionStart:
+                Threads.ContentionStart(thread, time, Read(moment.Stack!, StackSource.ContentionEvent), (ulong)moment.Id, moment.Other);
+                break;
+            case MomentKind.ContentionStop:
+                Threads.ContentionStop(thread, time);
+                break;
+            case MomentKind.WaitStart:
+                Threads.WaitStart(thread, time, Read(moment.Stack!, StackSource.WaitEvent));
+                break;
+            case MomentKind.WaitStop:
+                Threads.WaitStop(thread, time);
+                break;
+            case MomentKind.BlockBegins:
+                Threads.EndStretch(thread);
+                break;
+            case MomentKind.LibraryWait:
+                _library.Add((LibraryWait)moment.Payload!);
+                break;
+            case MomentKind.LibraryDropped:
+                Dropped += moment.Id;
+                break;
+            case MomentKind.Pool:
+                Pool.Add(time, (PoolReading)moment.Payload!, Threads.BlockedOnPool);
+                break;
+            case MomentKind.SliceBegins or MomentKind.SliceEnds when moment.Payload is Slice { Role: Role.Samples } slice:
+                Threads.Switch(moment.Kind == MomentKind.SliceBegins ? slice : null, time);
+                break;
+            default:
+                Awaits.Add(moment);
+                break;
+        }
+    }
+
+    public void Finish()
+    {
+        Threads.Finish();
+        _library.Finish();
+    }
+
+    private ThreadStack Read(RawStack stack, StackSource source) => stack.Meaning(addresses => StackReader.Read(_code, addresses, source));
+}

@@ -1,0 +1,62 @@
+namespace NormalizedSync.Tracing.Traces;
+
+/// <summary>What a recording could show. The first two are parts of its time.</summary>
+internal sealed record Coverage(double Samples, double Awaits, string Runtime, long Dropped, IReadOnlyList<string> UnreadModules)
+{
+    /// <summary>Sessions start and stop a little apart.</summary>
+    public const double Whole = 0.9;
+
+    /// <summary>Before .NET 9 the runtime's events time only locks.</summary>
+    public bool MissesThreads => Samples == 0 && Runtime.Split('.')[0] == "8";
+}
+
+/// <summary>Puts the findings together with a verdict, and with what the trace could not see.</summary>
+internal static class Reports
+{
+    /// <summary>A program that ran for less than this part of the time, and resumed no task, showed nothing.</summary>
+    private const double Dormant = 0.01;
+
+    public static TraceReport Of(Analysis analysis, Coverage coverage, TargetFacts facts, int pid, DateTime started)
+    {
+        Ledger ledger = analysis.Ledger;
+        double? running = facts.BusyCores * ledger.Duration ?? (coverage.Samples > 0 ? analysis.Threads.RunningMs : null);
+        IReadOnlyList<WaitFinding> findings = Findings.Of(ledger, analysis.Pool, coverage, running);
+        string[] unplaced = [.. analysis.Awaits.Unplaced.Ranked.Where(method => Findings.IsLarge(method.Ms, ledger.Duration, running)).Select(method => method.Key).Take(3)];
+        bool isDormant = !analysis.Awaits.HasSeenSteps && findings.Count == 0 && (coverage.Samples > 0 ? analysis.Threads.RunningMs : running) < Dormant * ledger.Duration;
+        bool hasBacklog = !analysis.Pool.IsStarved && analysis.Pool.BacklogMs * 2 >= ledger.Duration;
+        Conclusion verdict = Judge(findings, isBlind: coverage is { Awaits: 0 } or { MissesThreads: true } or { Dropped: > 0 } or { UnreadModules.Count: > 0 } || unplaced.Length > 0 || isDormant);
+        string?[] warnings =
+        [
+            coverage.Dropped > 0 ? $"The target dropped {coverage.Dropped} events, so the totals are less exact." : null,
+            coverage.UnreadModules.Count > 0
+                ? $"No lines, fields, awaits or inferred holders in {string.Join(", ", coverage.UnreadModules.Take(5))}: the file is not where the target loaded it, or has been rebuilt." : null,
+            coverage.Awaits == 0 ? "This recording has no task events, so it shows no awaits but those of NormalizedSync's primitives." : null,
+            Sliced(coverage),
+            unplaced.Length > 0 ? $"Much time went to awaits in {string.Join(", ", unplaced)} that may be for room in a channel, or for something else. normalized-sync hang shows which." : null,
+            hasBacklog ? "Work waited in the thread pool's queue for much of the time, but few of its threads were seen blocked. Look at what keeps them busy, with a CPU profiler." : null,
+            isDormant ? "The program did next to nothing. If it is stuck, normalized-sync hang says why." : null,
+        ];
+        return new(facts.Process, pid, coverage.Runtime, ledger.Duration, coverage.Samples > 0, findings, Findings.Idle(ledger, analysis.Pool), [.. warnings.OfType<string>()])
+        {
+            Started = started,
+            Verdict = verdict,
+            RunningMs = running,
+            SampledPart = coverage.Samples,
+            AwaitsPart = coverage.Awaits,
+        };
+    }
+
+    public static Conclusion Judge(IReadOnlyList<WaitFinding> findings, bool isBlind) =>
+        findings.Any(finding => finding.Kind == WaitType.ThreadPool) ? Conclusion.StarvedPool
+        : findings.Any(finding => finding is { Matters: true, Kind: not (WaitType.Task or WaitType.Sleep) }) ? Conclusion.Contention
+        : isBlind ? Conclusion.Unknown
+        : Conclusion.NotLocks;
+
+    private static string? Sliced(Coverage coverage)
+    {
+        string[] parts = [.. new[] { (coverage.Awaits, "awaits were recorded"), (coverage.Samples, "threads were sampled") }
+            .Where(each => each.Item1 is > 0 and < Coverage.Whole).Select(each => Invariant($"{each.Item2} for {each.Item1 * 100:0}% of the time"))];
+        return parts.Length == 0 ? null : $"To spare a busy target, {string.Join(" and ", parts)}, in slices. Those totals are scaled up"
+            + (coverage.Awaits is > 0 and < Coverage.Whole ? Invariant($", and an await of over {Load.Slices(Role.Awaits).On.TotalMilliseconds} ms counts for too little.") : ".");
+    }
+}

@@ -1,0 +1,143 @@
+using NormalizedSync.Tracing.Traces;
+
+namespace NormalizedSync.Tracing.Tests.Trace;
+
+/// <summary>The parts of the analysis that need no process.</summary>
+public class AnalysisTests
+{
+    private const double Duration = 6_400;
+
+    private static readonly Coverage s_everything = new(1, 1, "10.0.0", 0, []);
+
+    [TestCase(75, 1, 5_000, false)]
+    [TestCase(75, 1, 20, false)]
+    [TestCase(1_000, 1, 100_000, false)]
+    [TestCase(5_000, 1, 5_000, true)]
+    [TestCase(300, 300, 100_000, true)]
+    public void Waiting_matters_by_its_weight_or_by_one_stall(double total, double each, double running, bool matters)
+    {
+        WaitFinding finding = Contended(total, each, running, held: 0);
+
+        Assert.That((finding.Matters, finding.Weight), Is.EqualTo((matters, total / (total + running))));
+        Assert.That(Reports.Judge([finding], isBlind: false), Is.EqualTo(matters ? Conclusion.Contention : Conclusion.NotLocks));
+        Assert.That(Reports.Judge([finding], isBlind: true), Is.Not.EqualTo(Conclusion.NotLocks));
+        Assert.That(matters || !finding.LibraryHelps);
+    }
+
+    [TestCase(0.2, true, "No one holder explains these waits: the first has 20%")]
+    [TestCase(0.6, true, "holds the lock for 60% of this time")]
+    [TestCase(0.95, false, "gains only if")]
+    public void Advice_on_a_running_holder_quotes_its_share_and_ends_in_the_command_that_settles_it(double held, bool helps, string words)
+    {
+        WaitFinding finding = Contended(40_000, 5, 10_000, held);
+
+        Assert.That(finding.Advice, Does.Contain(words).And.EndWith("normalized-sync try PROJECT --only Cache._gate").And.Not.Contain("would not help"));
+        Assert.That(finding.LibraryHelps, Is.EqualTo(helps));
+    }
+
+    [Test]
+    public void A_lock_in_a_package_is_not_the_users_to_edit()
+    {
+        WaitFinding finding = Contended(40_000, 5, 10_000, 0.2, new("Lru.Get") { Package = "Caching 2.1.0" });
+
+        Assert.That((finding.Inside, finding.LibraryHelps), Is.EqualTo(("Caching 2.1.0", false)));
+        Assert.That(finding.Advice, Does.Contain("As its caller").And.Not.Contain("normalized-sync try"));
+    }
+
+    [Test]
+    public void One_stall_among_thousands_of_short_waits_keeps_its_length_and_its_time()
+    {
+        var waits = new Durations();
+        Enumerable.Range(0, 5_000).ToList().ForEach(i => waits.Add(i, i + 2));
+        waits.Add(700, 3_700);
+
+        Assert.That(waits.Longest, Is.EqualTo((3_000.0, 700.0)));
+        Assert.That(waits.Percentile(0.99), Is.EqualTo(2).Within(5).Percent);
+    }
+
+    [TestCase(500, 100, 20, true)]
+    [TestCase(500, 100, 2, false, Description = "The threads run.")]
+    [TestCase(20, 50_000, 20, false, Description = "The queue is served at once.")]
+    [TestCase(1, 0, 20, false, Description = "A parallel loop.")]
+    public void A_pool_is_starved_if_work_stays_queued_behind_blocked_threads(int queued, int completed, int blocked, bool isStarved)
+    {
+        var pool = new PoolWatch();
+        Array.ForEach([1_000, 2_000], time => pool.Add(time, new(20, queued, completed, 1_000), blocked));
+
+        Assert.That(pool.IsStarved, Is.EqualTo(isStarved));
+    }
+
+    [TestCase(1.8, 10e6, true, true)]
+    [TestCase(1.8, 100e3, false, true)]
+    [TestCase(1.8, 1e3, false, false)]
+    [TestCase(0.2, 1e6, false, false)]
+    public void Only_a_busy_async_target_is_recorded_in_slices(double cores, double bytes, bool awaits, bool samples) =>
+        Assert.That((new Load(cores, bytes).IsTooHighFor(Role.Awaits), new Load(cores, bytes).IsTooHighFor(Role.Samples)), Is.EqualTo((awaits, samples)));
+
+    [Test]
+    public void Slices_stand_for_the_whole_trace_and_overlapping_sessions_are_one() => Assert.That(
+        Slice.Of(Role.Awaits, [(0, 300), (250, 500), (1_000, 1_100)], 3_000), Is.EqualTo(new Slice[] { new(Role.Awaits, 0, 500, 2), new(Role.Awaits, 1_000, 1_100, 20) }));
+
+    [Test]
+    public void A_contention_event_is_read_with_the_targets_pointer_size([Values(4, 8)] int size) =>
+        Assert.That(ContentionEvent.Read([0, 0, 0, .. BitConverter.GetBytes(0x1234L)[..size], .. new byte[size], .. BitConverter.GetBytes(77L)], size), Is.EqualTo((0x1234L, 77)));
+
+    [TestCase("Nito.AsyncEx.AsyncLock", "LockAsync", "AsyncLock")]
+    [TestCase("A.AsyncReaderWriterLock", "WriterLockAsync", "AsyncLock")]
+    [TestCase("A.AsyncSemaphore", "WaitAsync", "Semaphore")]
+    [TestCase("System.Threading.RateLimiting.RateLimiter", "AcquireAsync", "Semaphore")]
+    [TestCase("A.Sessions+<RentAsync>d__3", "MoveNext", "Pool")]
+    [TestCase("A.AsyncManualResetEvent", "WaitAsync", "None")]
+    [TestCase("A.WorkerPool", "WaitForIdleAsync", "None")]
+    [TestCase("A.Accounts", "LockOutUserAsync", "None")]
+    [TestCase("A.Accounts", "EnterpriseAsync", "None")]
+    public void A_primitive_whose_code_is_not_at_hand_is_known_by_its_verb(string type, string method, string lends) =>
+        Assert.That(Lending.ByName(new(type, method)).ToString(), Is.EqualTo(lends));
+
+    [Test]
+    public void Two_of_our_locks_that_a_thread_takes_in_turn_stay_two_findings_with_one_name_each()
+    {
+        var ledger = new Ledger(Duration);
+        var threads = new WaitTracker(ledger, new(), isSampled: true);
+        var library = new LibraryWaits(ledger, threads, isSampled: true);
+        ThreadStack[] stacks = [Waiting("_a", isOurs: true), Waiting("_b", isOurs: true)];
+        threads.Switch(new(Role.Samples, 0, Duration, 1), 0);
+        for (int time = 0; time < 1_000; time++)
+        {
+            threads.Sample(7, time, stacks[time / 10 % 2], isRunning: false);
+            if (time % 10 == 5 && time > 20)
+            {
+                // The library's times are a little off the samples', and now and then by a whole wait.
+                int which = (time / 10 % 2) ^ 1, end = time - (time == 505 ? 14 : 4);
+                library.Add(new(WaitType.Lock, which == 0 ? "a" : "b", which + 1, false, 7, 0, end - 10, end, null));
+            }
+        }
+
+        Assert.That(Findings.Of(ledger, new(), s_everything, 0).Select(finding => finding.Name), Is.EquivalentTo(["a", "b"]));
+    }
+
+    private static ThreadStack Waiting(string field, CodeLocation inside = null, bool isOurs = false) => new()
+    {
+        Type = WaitType.Lock,
+        Site = new("Cache.Get" + field),
+        Receiver = new("Cache", field, "", false, null),
+        Inside = inside,
+        IsOurs = isOurs,
+        IsBracketed = true,
+    };
+
+    private static WaitFinding Contended(double total, double each, double running, double held, CodeLocation inside = null)
+    {
+        var ledger = new Ledger(Duration);
+        ThreadStack stack = Waiting("_gate", inside);
+        SiteTotals site = ledger.SiteOf(stack);
+        ledger.AddWait(site, stack, 1, 0, each, total / each);
+        site.CountWait(0, each, total / each);
+        for (int i = 0; held > 0 && (i + 1) * held <= 1; i++)
+        {
+            site.Holders.Add(new(new($"Cache.Hold{i}"), null, IsBlocked: false, IsInferred: false), held * total);
+        }
+
+        return Findings.Of(ledger, new(), s_everything, running).Single();
+    }
+}
