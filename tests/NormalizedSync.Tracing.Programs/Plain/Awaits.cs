@@ -116,7 +116,7 @@ internal static class Drafts
         }
     }
 
-    private sealed class Door
+    private sealed class Door : IDisposable
     {
         private readonly SemaphoreSlim _one = new(1);
 
@@ -125,6 +125,8 @@ internal static class Drafts
             await _one.WaitAsync();
             return new Key(this);
         }
+
+        public void Dispose() => _one.Dispose();
 
         private sealed class Key(Door door) : IDisposable
         {

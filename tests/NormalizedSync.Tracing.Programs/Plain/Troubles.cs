@@ -51,7 +51,8 @@ internal static class Troubles
         {
             job();
         }
-    }) { IsBackground = true }.Start());
+    })
+    { IsBackground = true }.Start());
 
     private static int Checkout() => new TaskCompletionSource<int>().Task.Result;
 
