@@ -49,6 +49,6 @@ internal static partial class Blame
     [GeneratedRegex(@"\berror (NSYNC0\d+):")]
     private static partial Regex OwnRule();
 
-    [GeneratedRegex(@"^(.+?)\((\d+)[\d,]*\): error")]
+    [GeneratedRegex(@"^(.+?)\((\d+)[\d,]*\) ?: error")]
     private static partial Regex Position();
 }

@@ -26,7 +26,7 @@ public sealed class PlanningTests
         Assert.That(failure.Details, Does.Contain(choice));
     }
 
-    [TestCase("A.cs(1,5): error MA0004: x", "conversion of _gate at A.cs:1. ")]
+    [TestCase("A.cs(1,5) : error MA0004: x", "conversion of _gate at A.cs:1. ")]
     [TestCase("A.cs(3,5): error CA2000: x", "conversion of _slots at A.cs:2. To leave one out, put `#pragma warning disable NSYNC102`")]
     [TestCase("A.cs(4,5): error SA1210: x", "conversion of _gate at A.cs:1, _slots at A.cs:2. ")]
     [TestCase("A.cs(4,5): error NSYNC002: x", "add NSYNC002 to NoWarn")]
