@@ -121,7 +121,7 @@ plant 'Bias: a writer that joins the line does not revoke it' $queue "$modes.*A_
 plant 'Bias: it is set although a writer is in line' $readerwriter "$modes.*A_bias_that_is_set" \
     ' && _queue!.IsEmpty' '' Deadlock
 
-plant 'Bias: a reader counts itself with a read and a write' Waiting/ReaderSlots.cs "$modes.*meet_in_one_slot" \
+plant 'Bias: a reader counts itself with a read and a write' ReaderWriter/ReaderSlots.cs "$modes.*meet_in_one_slot" \
     'Atomic.CompareExchange(ref count, before + 1, before) != before' 'Atomic.Exchange(ref count, before + 1) < 0'
 
 plant 'Modes: the first reader takes the word with a read and a write' $readerwriter 'ReaderWriterTests.native_2cpu.*race_to_be_the_first' \

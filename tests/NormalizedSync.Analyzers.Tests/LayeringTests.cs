@@ -83,8 +83,13 @@ public class LayeringTests(string symbols)
         new CSharpCompilationOptions(OutputKind.DynamicallyLinkedLibrary, allowUnsafe: true));
 
     /// <summary>Throws for a folder that has no place in the order.</summary>
-    private static Layer LayerOf(SyntaxTree file) =>
-        file.FilePath.Split(Path.DirectorySeparatorChar) is [var folder, _, ..] ? Enum.Parse<Layer>(folder) : Layer.Top;
+    private static Layer LayerOf(SyntaxTree file) => file.FilePath.Split(Path.DirectorySeparatorChar) switch
+    {
+        // What a thread's record or a queue holds for one feature.
+        ["Monitors" or "ReaderWriter" or "StackRequests", _, ..] => Layer.Waiting,
+        [var folder, _, ..] => Enum.Parse<Layer>(folder),
+        _ => Layer.Top,
+    };
 
     private static IEnumerable<Layer> LayersOf(INamedTypeSymbol type) => type.DeclaringSyntaxReferences.Select(part => LayerOf(part.SyntaxTree)).Distinct();
 
