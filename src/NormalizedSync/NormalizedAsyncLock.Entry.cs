@@ -7,12 +7,13 @@ namespace NormalizedSync;
 // What EnterScopeAsync returns. It is no ValueTask, which would be a dependency on the older targets.
 public sealed partial class NormalizedAsyncLock
 {
-    /// <summary>Some 250 KB, for a lock that has had so long a line. Beyond it, waiters are allocated again.</summary>
-    private const int MostSpareWaiters = 1_024;
+    // The last generation whose scope was taken from an entry that did not wait.
+    private long _lastAwaited;
 
-    private SpinGuard _sparesGuard;
-    private EntryWaiter? _spares;
-    private int _spareCount;
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private Scope TakeScope(long generation) => _lastAwaited < generation ? new Scope(this, _lastAwaited = generation) : throw UsedUp();
+
+    private static InvalidOperationException UsedUp() => new("This entry has been awaited already. Keep its scope, or the task from one call of AsTask.");
 
     /// <summary>A request for the lock. Like a <c>ValueTask</c>, await it or call <see cref="AsTask"/>, once.</summary>
     public readonly struct Entry : ICriticalNotifyCompletion
@@ -32,7 +33,7 @@ public sealed partial class NormalizedAsyncLock
         }
 
         /// <summary>Whether the wait is over.</summary>
-        public bool IsCompleted => _waiter is null || _waiter.IsOver(_number);
+        public bool IsCompleted => _waiter is null || _waiter.Continuation.IsOver(_number);
 
         /// <summary>Chooses where the code after the <c>await</c> goes on.</summary>
         /// <param name="continueOnCapturedContext">Whether that is the current synchronization context or task scheduler, as it is by default.</param>
@@ -41,23 +42,19 @@ public sealed partial class NormalizedAsyncLock
 
         /// <summary>Turns the entry into a task, which can be awaited more than once or combined with others.</summary>
         /// <returns>A task that gives the scope, or is cancelled. Its scope must be disposed even if nobody waits for it any more.</returns>
-        public async Task<Scope> AsTask()
-        {
-            // Thrown by the await instead, this would end the process.
-            _waiter?.ContinuationOf(_number).ThrowIfRegistered();
-            return await ConfigureAwait(false);
-        }
+        public async Task<Scope> AsTask() => await ConfigureAwait(false);
 
         /// <summary>For the compiler: the entry is its own awaiter.</summary>
         /// <returns>This entry.</returns>
-        public Entry GetAwaiter() => this;
+        /// <exception cref="InvalidOperationException">Another <c>await</c> of it is pending.</exception>
+        public Entry GetAwaiter() => _waiter?.Continuation.IsAwaited(_number) == true ? throw UsedUp() : this;
 
         /// <summary>For the compiler. Before the wait is over it blocks; <see cref="EnterScope"/> is the better way to do that.</summary>
         /// <returns>The scope.</returns>
         /// <exception cref="OperationCanceledException">The token was cancelled, and the lock was not entered.</exception>
-        /// <exception cref="InvalidOperationException">The entry had to wait, and has been awaited before.</exception>
+        /// <exception cref="InvalidOperationException">The entry has been awaited before.</exception>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public Scope GetResult() => _waiter is null ? new Scope(_lock, _number) : _waiter.TakeResult(_number);
+        public Scope GetResult() => _waiter is not null ? _waiter.TakeResult(_number) : _lock?.TakeScope(_number) ?? default;
 
         /// <inheritdoc/>
         public void OnCompleted(Action continuation) => Continue(continuation, ExecutionContext.Capture());
@@ -68,74 +65,68 @@ public sealed partial class NormalizedAsyncLock
         private void Continue(Action continuation, ExecutionContext? context)
         {
             Throw.IfNull(continuation);
-            (_waiter?.ContinuationOf(_number) ?? Continuation.CreateCompleted()).Register(continuation, context, !_ignoresContext);
+            Continuation.Register(_waiter?.Continuation, _number, continuation, context, !_ignoresContext);
         }
     }
 
-    /// <summary>An entry's place in line. Whoever takes the result returns it to the lock, under a new version.</summary>
-    internal sealed class EntryWaiter(NormalizedAsyncLock gate) : AsyncWaiter(gate.Queue)
+    /// <summary>An entry's place in the queue. Whoever takes the result keeps it for reuse, under a new version.</summary>
+    internal sealed class EntryWaiter : AsyncWaiter
     {
-        private readonly Continuation _continuation = new();
-        private EntryWaiter? _nextSpare;
-        private long _version;
+        public readonly Continuation Continuation = new();
+
+        private static Spares<EntryWaiter> s_spares;
+
         private SourceLine _site;
-        private long _generation;
+        private Scope _scope;
         private CancellationToken _canceledBy;
+        private bool _wasCanceledBefore;
         private bool _isReusable;
 
         public static Entry Wait(NormalizedAsyncLock gate, long timeout, SourceLine site, CancellationToken token)
         {
-            EntryWaiter waiter = TakeSpare(gate) ?? new EntryWaiter(gate);
-            long version = waiter._version;
+            EntryWaiter waiter = s_spares.TryTake() ?? new();
+            long version = waiter.Continuation.Version;
             waiter._site = site;
-            waiter.Start(WaitMode.Ordered, timeout, token);
+            waiter._wasCanceledBefore = token.IsCancellationRequested;
+            waiter.Start(gate.Queue, timeout, token);
             return new Entry(null, waiter, version);
         }
 
-        /// <summary>Also true for an entry that has been used up, so that awaiting it throws at once.</summary>
-        public bool IsOver(long version) => _continuation.IsCompleted || Atomic.Read(ref _version) != version;
-
-        public Continuation ContinuationOf(long version) => Atomic.Read(ref _version) == version ? _continuation : throw UsedUp();
-
         public Scope TakeResult(long version)
         {
-            if (!IsOver(version))
+            if (!Continuation.IsOver(version))
             {
                 return BlockOn(new Entry(null, this, version).AsTask());
             }
 
-            if (Atomic.CompareExchange(ref _version, version + 1, version) != version)
+            if (!Continuation.TryUseUp(version))
             {
                 throw UsedUp();
             }
 
-            Scope scope = Status switch
+            if (Status == WaiterStatus.Canceled)
             {
-                WaiterStatus.Granted => new Scope(gate, _generation),
-                WaiterStatus.Canceled => throw new OperationCanceledException(_canceledBy),
-                _ => default,
-            };
-            if (_isReusable && _continuation.TryReset())
+                // The types that awaiting SemaphoreSlim.WaitAsync throws.
+                throw _wasCanceledBefore ? new TaskCanceledException(Task.FromCanceled(_canceledBy)) : new OperationCanceledException(_canceledBy);
+            }
+
+            Scope scope = _scope;
+            _scope = default;
+            if (_isReusable && !(Continuation.TryReset() && s_spares.TryKeep(this)))
             {
-                KeepAsSpare();
+                Listing?.Return();
             }
 
             return scope;
         }
 
-        protected override void Complete(WaiterStatus status, bool isReusable, CancellationToken token)
+        protected override void Complete(IWaitable target, WaiterStatus status, bool isReusable, CancellationToken token)
         {
+            var gate = (NormalizedAsyncLock)target;
             _isReusable = isReusable;
-            if (status == WaiterStatus.Granted)
-            {
-                _generation = gate.BeginHold(Atomic.Read(ref gate._state), _site);
-            }
-            else
-            {
-                _canceledBy = token;
-            }
-
-            _continuation.Complete();
+            _scope = status == WaiterStatus.Granted ? new Scope(gate, gate.BeginHold(Atomic.Read(ref gate._state), _site)) : default;
+            _canceledBy = status == WaiterStatus.Granted ? default : token;
+            Continuation.Complete();
         }
 
         private static Scope BlockOn(Task<Scope> task)
@@ -146,51 +137,12 @@ public sealed partial class NormalizedAsyncLock
             }
             catch
             {
-                // After an interrupt the entry is still in line, and nobody else can reach its scope.
+                // After an interrupt the entry is still queued, and nobody else can reach its scope.
                 _ = task.ContinueWith(DisposeResult, CancellationToken.None, TaskContinuationOptions.OnlyOnRanToCompletion, TaskScheduler.Default);
                 throw;
             }
         }
 
         private static void DisposeResult(Task<Scope> task) => task.Result.Dispose();
-
-        private static InvalidOperationException UsedUp() => new("This entry has been awaited already. Keep its scope, or the task from one call of AsTask.");
-
-        private static EntryWaiter? TakeSpare(NormalizedAsyncLock gate)
-        {
-            EntryWaiter? waiter;
-            try { }
-            finally
-            {
-                gate._sparesGuard.Enter();
-                waiter = gate._spares;
-                if (waiter is not null)
-                {
-                    gate._spares = waiter._nextSpare;
-                    gate._spareCount--;
-                }
-
-                gate._sparesGuard.Exit();
-            }
-
-            return waiter;
-        }
-
-        private void KeepAsSpare()
-        {
-            try { }
-            finally
-            {
-                gate._sparesGuard.Enter();
-                if (gate._spareCount < MostSpareWaiters)
-                {
-                    _nextSpare = gate._spares;
-                    gate._spares = this;
-                    gate._spareCount++;
-                }
-
-                gate._sparesGuard.Exit();
-            }
-        }
     }
 }

@@ -24,7 +24,7 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
 
     nint IWaitable.Owner => 0;
 
-    int IWaitable.Entries => 0;
+    int IWaitable.Entries => unchecked((int)(_state / (2 * Step)));
 
     ref nint IWaitable.State => ref _state;
 
@@ -37,13 +37,16 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     private string DebuggerDisplay => DebuggerText.Of(this, IsHeld ? $"taken in {Wording.Place(_takenAt)}" : "free", tasks: _queue?.Tasks ?? 0);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private Entry AcquireAsync(long timeout, SourceLine site, CancellationToken token)
+    private bool TryTakeFast(out nint held)
     {
         nint state = Atomic.Read(ref _state);
-        return (state & (Step | WaitQueue.Guarded)) == 0 && !token.IsCancellationRequested && Atomic.CompareExchange(ref _state, state + Step, state) == state
-            ? new Entry(this, null, BeginHold(state + Step, site))
-            : AcquireAsyncSlowly(timeout, site, token);
+        held = state + Step;
+        return (state & (Step | WaitQueue.Guarded)) == 0 && Atomic.CompareExchange(ref _state, held, state) == state;
     }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private Entry AcquireAsync(long timeout, SourceLine site, CancellationToken token) =>
+        !token.IsCancellationRequested && TryTakeFast(out nint held) ? new Entry(this, null, BeginHold(held, site)) : AcquireAsyncSlowly(timeout, site, token);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private Entry AcquireAsyncSlowly(long timeout, SourceLine site, CancellationToken token) =>
@@ -54,18 +57,26 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     private Scope Acquire(long timeout, SourceLine site, CancellationToken token)
     {
         token.ThrowIfCancellationRequested();
+        if (TryTakeFast(out nint held))
+        {
+            CurrentThread.Entries++;
+            return new Scope(this, BeginHold(held, site));
+        }
+
         return TryHold(timeout, site, token) is { } generation ? new Scope(this, generation) : default;
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
     private long? TryHold(long timeout, SourceLine site, CancellationToken token)
     {
         bool taken = false;
-        WaitQueue.TryTake(this, WaitMode.Ordered, 0, ref taken);
+        WaitQueue.TryTake(this, WaitMode.Exclusive, 0, ref taken);
         if (!taken && timeout != 0)
         {
-            SpinPolicy.Default.BeginWait(Queue, WaitMode.Ordered, timeout, token).Take(ref taken);
+            SpinPolicy.Default.BeginWait(Queue, WaitMode.Exclusive, timeout, token).Take(ref taken);
         }
 
+        CurrentThread.Entries += taken ? 1 : 0;
         return taken ? BeginHold(Atomic.Read(ref _state), site) : null;
     }
 
@@ -107,5 +118,5 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
         state += unchecked((int)state) == argument ? Step : 0;
     }
 
-    void IWaitable.GiveBack(WaitMode mode) => WaitQueue.Update(this, unchecked((int)(Atomic.Read(ref _state) & ~WaitQueue.Guarded)));
+    void IWaitable.GiveBack(ref nint state, WaitMode mode) => state += Step;
 }

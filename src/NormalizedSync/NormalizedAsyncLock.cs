@@ -7,7 +7,7 @@ namespace NormalizedSync;
 
 /// <summary>
 /// A lock that can be held across an <c>await</c>, in place of a <c>SemaphoreSlim(1, 1)</c>:
-/// <c>using (await gate.EnterScopeAsync(token)) { … }</c>. It is first in, first out, and not re-entrant.
+/// <c>using (await gate.EnterScopeAsync(token)) { … }</c>. Tasks enter first in, first out. It is not re-entrant.
 /// </summary>
 [SuppressMessage("ApiDesign", "RS0026", Justification = "The caller's place needs optional parameters, and the overloads differ in the first.")]
 public sealed partial class NormalizedAsyncLock

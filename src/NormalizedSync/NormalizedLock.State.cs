@@ -18,10 +18,13 @@ namespace NormalizedSync;
 [DebuggerDisplay("{DebuggerDisplay,nq}")]
 public sealed partial class NormalizedLock : IWaitable
 {
+    // As the recursion, it sends each exit straight to the slow path.
+    private const int OnRuntimeMonitor = -1;
+
     private nint _state;
     private WaitQueue? _queue;
 
-    // Only the owner changes these: its entries beyond the first, and a count of all owners so far for the wait policy.
+    // Only the owner changes these: its entries beyond the first, and a count of all owners so far for concurrency restriction.
     private int _recursion;
     private int _entries;
 
@@ -58,13 +61,13 @@ public sealed partial class NormalizedLock : IWaitable
 
         if (Runtime.AbortsThreads)
         {
-            ReenterOrWait(timeout, ref taken, token);
+            EnterSlowly(timeout, ref taken, token);
         }
         else
         {
             // Through a copy and a constant, so that the JIT can drop the flag of a lock statement and its test.
             bool entered = false;
-            ReenterOrWait(timeout, ref entered, token);
+            EnterSlowly(timeout, ref entered, token);
             taken = timeout == Nanoseconds.Infinite || entered;
         }
     }
@@ -82,6 +85,19 @@ public sealed partial class NormalizedLock : IWaitable
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
+    private void EnterSlowly(long timeout, ref bool taken, CancellationToken token)
+    {
+        if (_recursion == OnRuntimeMonitor)
+        {
+            RuntimeMonitor.Enter(this, timeout, ref taken, token);
+        }
+        else
+        {
+            ReenterOrWait(timeout, ref taken, token);
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
     private void ReenterOrWait(long timeout, ref bool taken, CancellationToken token)
     {
         nint me = CurrentThread.IdOrNone;
@@ -89,6 +105,7 @@ public sealed partial class NormalizedLock : IWaitable
         {
             if (Settings.Current.UseRuntimeMonitor)
             {
+                _recursion = OnRuntimeMonitor;
                 RuntimeMonitor.Enter(this, timeout, ref taken, token);
                 return;
             }
@@ -140,7 +157,7 @@ public sealed partial class NormalizedLock : IWaitable
     [MethodImpl(MethodImplOptions.NoInlining)]
     private void ExitSlowly()
     {
-        if (UsesRuntimeMonitor())
+        if (_recursion == OnRuntimeMonitor || UsesRuntimeMonitor())
         {
             Monitor.Exit(this);
         }
@@ -154,6 +171,8 @@ public sealed partial class NormalizedLock : IWaitable
         }
     }
 
+    // Inlined into a loop that the JIT replaces while it runs, these would be compiled while the lock is held.
+    [MethodImpl(MethodImplOptions.NoInlining)]
     private bool AwaitPulse(long timeout, CancellationToken token)
     {
         bool usesRuntimeMonitor = UsesRuntimeMonitor();
@@ -175,9 +194,10 @@ public sealed partial class NormalizedLock : IWaitable
         }
     }
 
-    private void Pulse(bool all)
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    internal void Pulse(bool all)
     {
-        if (UsesRuntimeMonitor())
+        if (_recursion == OnRuntimeMonitor || UsesRuntimeMonitor())
         {
             RuntimeMonitor.Pulse(this, all);
         }
@@ -216,5 +236,5 @@ public sealed partial class NormalizedLock : IWaitable
         state = 0;
     }
 
-    void IWaitable.GiveBack(WaitMode mode) => Exit(this);
+    void IWaitable.GiveBack(ref nint state, WaitMode mode) => state = 0;
 }

@@ -20,7 +20,6 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
     private const long NanosecondsPerSpinCount = 37;
 
     private readonly long _spinTime;
-    private readonly int _spinDoublings;
     private nint _state;
     private WaitQueue? _queue;
     private int _disposed;
@@ -50,7 +49,6 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
         }
 
         _spinTime = spinCount * NanosecondsPerSpinCount;
-        _spinDoublings = 0;
         SpinCount = Cpu.Count > 1 ? spinCount : 1;
     }
 
@@ -75,7 +73,6 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
         Throw.IfNull(policy);
         _state = initialState ? Signaled : 0;
         _spinTime = policy.SpinNanoseconds;
-        _spinDoublings = policy.Doublings;
         SpinCount = Cpu.Count > 1 ? DefaultSpinCount : 1;
         Name = name;
     }
@@ -198,7 +195,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
         bool isSet = IsSet;
         if (!isSet && timeout != 0)
         {
-            new BlockingWait(Queue, WaitMode.Shared, _spinTime, _spinDoublings, timeout, token).Take(ref isSet);
+            new BlockingWait(Queue, WaitMode.Shared, _spinTime, timeout, token).Take(ref isSet);
         }
 
         return isSet;
@@ -208,7 +205,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
 
     void IWaitable.Update(ref nint state, int argument) => state = argument;
 
-    void IWaitable.GiveBack(WaitMode mode)
+    void IWaitable.GiveBack(ref nint state, WaitMode mode)
     {
         // A wait takes nothing from an event.
     }

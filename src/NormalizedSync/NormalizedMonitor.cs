@@ -83,18 +83,7 @@ public static partial class NormalizedMonitor
     /// <summary>Enters the lock if that needs no wait.</summary>
     /// <param name="obj">The lock, or any other object.</param>
     /// <param name="lockTaken">False on the way in. True afterwards exactly if the lock was entered, also after an exception.</param>
-    public static void TryEnter(object obj, ref bool lockTaken)
-    {
-        if (obj is NormalizedLock gate)
-        {
-            Throw.IfAlreadyTaken(lockTaken);
-            gate.Acquire(0, ref lockTaken);
-        }
-        else
-        {
-            Monitor.TryEnter(obj, ref lockTaken);
-        }
-    }
+    public static void TryEnter(object obj, ref bool lockTaken) => TryEnter(obj, 0, ref lockTaken);
 
     /// <summary>Enters the lock, waiting for a limited time.</summary>
     /// <param name="obj">The lock, or any other object.</param>
@@ -192,29 +181,21 @@ public static partial class NormalizedMonitor
 
     /// <summary>Lets the thread that has waited longest for a pulse go on.</summary>
     /// <param name="obj">The lock, or any other object.</param>
-    public static void Pulse(object obj)
-    {
-        if (obj is NormalizedLock gate)
-        {
-            gate.Pulse();
-        }
-        else
-        {
-            Monitor.Pulse(obj);
-        }
-    }
+    public static void Pulse(object obj) => Pulse(obj, all: false);
 
     /// <summary>Lets every thread that waits for a pulse go on.</summary>
     /// <param name="obj">The lock, or any other object.</param>
-    public static void PulseAll(object obj)
+    public static void PulseAll(object obj) => Pulse(obj, all: true);
+
+    private static void Pulse(object obj, bool all)
     {
         if (obj is NormalizedLock gate)
         {
-            gate.PulseAll();
+            gate.Pulse(all);
         }
         else
         {
-            Monitor.PulseAll(obj);
+            RuntimeMonitor.Pulse(obj, all);
         }
     }
 }

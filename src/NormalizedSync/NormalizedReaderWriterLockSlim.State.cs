@@ -6,9 +6,9 @@ using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
-// The reader-writer lock's algorithm. Above the queue's Guarded bit, its state word has:
+// The reader-writer lock's algorithm. Above the queue's bits Guarded and WriterWaits, its state word has:
 //
-//   Writer    the owner may write. Nothing else is set
+//   Writer    the owner may write. None of those below is set
 //   Upgrader  the owner holds the upgradeable mode and does not write
 //   Biased    readers may count themselves in _slots instead of here, so no writer may enter
 //   Reader    the unit of a count: the threads that read, without those in _slots and without the owner
@@ -16,15 +16,17 @@ namespace NormalizedSync;
 // A reader adds itself to a slot and then reads the word. A writer sets Guarded, which readers take as no bias, and then moves
 // the slots' counts into the word. With a fence inside each pair, the writer counts the reader or the reader backs out.
 //
+// WaitQueue.Order.cs has the order in which waiting readers and writers enter.
+//
 // A thread finds its own reads in its ReadHolds. The two fast paths skip that table: the first reader of a free lock signs
 // _firstReader, and a thread's only read, in a slot, is noted in CurrentThread.
 [DebuggerDisplay("{DebuggerDisplay,nq}")]
-public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
+public partial class NormalizedReaderWriterLockSlim : IReadWriteWaitable
 {
-    private const int Writer = 2;
-    private const int Upgrader = 4;
-    private const int Biased = 8;
-    private const int Reader = 16;
+    private const int Writer = 4;
+    private const int Upgrader = 8;
+    private const int Biased = 16;
+    private const int Reader = 32;
 
     // The arguments of Update that are no sums of the above.
     private const int SetBias = 1;
@@ -48,7 +50,7 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
     private nint _firstReader;
     private nint _owner;
 
-    // Only the owner changes these. The last counts all writes so far, for the wait policy.
+    // Only the owner changes these. The last counts all writes so far, for concurrency restriction.
     private int _writes;
     private int _upgrades;
     private bool _ownerReads;
@@ -192,7 +194,7 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
     /// <summary>Revoking a bias costs a cache miss for each slot, so it takes as many shared reads, which cost one each, to set it.</summary>
     private void CountSharedRead()
     {
-        if ((Atomic.Read(ref _state) & (Biased | WaitQueue.Guarded)) == 0 && ++_sharedReads >= ReaderSlots.Count)
+        if ((Atomic.Read(ref _state) & (Biased | WaitQueue.Guarded)) == 0 && _queue?.HasOnlySharedWaiters != false && ++_sharedReads >= ReaderSlots.Count)
         {
             _sharedReads = 0;
             Queue.UpdateUnderGuard(SetBias);
@@ -403,7 +405,7 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
 
     private void Take(WaitMode mode, long timeout, ref bool taken, CancellationToken token)
     {
-        ((IBiasedWaitable)this).PrepareFor(mode);
+        ((IReadWriteWaitable)this).PrepareFor(mode);
         WaitQueue.TryTake(this, mode, mode == WaitMode.Upgrade ? _owner : 0, ref taken);
         if (!taken && timeout != 0)
         {
@@ -430,12 +432,12 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
     {
         bool fits = mode switch
         {
-            WaitMode.Shared => (state & Writer) == 0,
-            WaitMode.Upgradeable => (state & (Writer | Upgrader)) == 0,
+            WaitMode.Shared => (state & (Writer | WaitQueue.WriterWaits)) == 0,
+            WaitMode.Upgradeable => (state & (Writer | Upgrader | WaitQueue.WriterWaits)) == 0,
 
             // A callback that the thread ran inside its wait may have exited the upgradeable mode.
-            WaitMode.Upgrade => state == Upgrader && _owner == thread,
-            _ => state == 0,
+            WaitMode.Upgrade => (state & ~WaitQueue.WriterWaits) == Upgrader && _owner == thread,
+            _ => (state & ~WaitQueue.WriterWaits) == 0,
         };
         state += fits ? ChangeFor(mode) : 0;
         return fits;
@@ -445,20 +447,20 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
     {
         if (argument == RevokeBias)
         {
-            ((IBiasedWaitable)this).Revoke(ref state);
+            ((IReadWriteWaitable)this).Revoke(ref state);
         }
         else
         {
-            // A writer in line has revoked the bias as it joined, and would not do so again.
-            state = argument != SetBias ? state + argument : (state & Writer) == 0 && _queue!.IsEmpty ? state | Biased : state;
+            // A queued writer has revoked the bias as it joined, and would not do so again.
+            state = argument != SetBias ? state + argument : (state & Writer) == 0 && _queue!.HasOnlySharedWaiters ? state | Biased : state;
         }
 
-        Invariant.Check(state >= 0 && ((state & Writer) == 0 || state == Writer));
+        Invariant.Check(state >= 0 && ((state & Writer) == 0 || (state & ~WaitQueue.WriterWaits) == Writer));
     }
 
-    void IBiasedWaitable.Revoke(ref nint state) => state += (state & Biased) == 0 ? 0 : (_slots.TakeAll() * Reader) - Biased;
+    void IReadWriteWaitable.Revoke(ref nint state) => state += (state & Biased) == 0 ? 0 : (_slots.TakeAll() * Reader) - Biased;
 
-    void IBiasedWaitable.PrepareFor(WaitMode mode)
+    void IReadWriteWaitable.PrepareFor(WaitMode mode)
     {
         if (mode is WaitMode.Exclusive or WaitMode.Upgrade && (Atomic.Read(ref _state) & Biased) != 0)
         {
@@ -466,7 +468,7 @@ public partial class NormalizedReaderWriterLockSlim : IBiasedWaitable
         }
     }
 
-    void IWaitable.GiveBack(WaitMode mode) => Add(-ChangeFor(mode));
+    void IWaitable.GiveBack(ref nint state, WaitMode mode) => state -= ChangeFor(mode);
 
     private static int ChangeFor(WaitMode mode) => mode switch
     {

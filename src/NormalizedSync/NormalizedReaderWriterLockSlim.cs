@@ -79,13 +79,13 @@ public partial class NormalizedReaderWriterLockSlim : IDisposable
     /// <summary>How often the calling thread has entered the write mode without exiting it.</summary>
     public int RecursiveWriteCount => OwnDepth(_writes);
 
-    /// <summary>The threads in line for the read mode.</summary>
+    /// <summary>The threads that are queued for the read mode.</summary>
     public int WaitingReadCount => CountWaiting(WaitMode.Shared);
 
-    /// <summary>The threads in line for the upgradeable mode.</summary>
+    /// <summary>The threads that are queued for the upgradeable mode.</summary>
     public int WaitingUpgradeCount => CountWaiting(WaitMode.Upgradeable);
 
-    /// <summary>The threads in line for the write mode, also from the upgradeable one.</summary>
+    /// <summary>The threads that are queued for the write mode, also from the upgradeable one.</summary>
     public int WaitingWriteCount => CountWaiting(WaitMode.Exclusive) + CountWaiting(WaitMode.Upgrade);
 
     /// <inheritdoc cref="EnterReadLock(CancellationToken)"/>

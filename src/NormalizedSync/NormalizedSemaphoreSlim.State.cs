@@ -23,13 +23,12 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
     // While permits are tracked there is a ledger, and the count below which a release is fast is 0 instead of the maximum.
     private PermitLedger? _ledger;
     private int _fastReleaseBelow;
-    private Action? _countUnrecorded;
 
     WaitKind IWaitable.Kind => WaitKind.Semaphore;
 
     nint IWaitable.Owner => 0;
 
-    int IWaitable.Entries => IsSignal ? 0 : _entries;
+    int IWaitable.Entries => _initialCount == 1 ? _entries : 0;
 
     bool IPermitSource.IsSignal => IsSignal;
 
@@ -84,7 +83,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
             return Queue.UpdateUnderGuard(permits);
         }
 
-        // Threads may have joined the line, and the first been woken, since that test.
+        // Threads may have joined the queue, and the first been woken, since that test.
         nint before = WaitQueue.Update(this, permits);
         if (HasWaiters)
         {
@@ -102,7 +101,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
     {
         Throw.IfDisposed(this, _disposed);
         token.ThrowIfCancellationRequested();
-        Action? record = PrepareRecord();
+        Action<IWaitable> record = PrepareRecord();
         bool taken = false;
         WaitQueue.TryTake(this, WaitMode.Exclusive, 0, ref taken);
         if (!taken && timeout != 0)
@@ -113,11 +112,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
         if (taken)
         {
             CurrentThread.CountEntry(ref _entries);
-            record?.Invoke();
-            if (record is null)
-            {
-                CountUnrecorded();
-            }
+            record(this);
         }
 
         return taken;
@@ -138,33 +133,30 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
             return success;
         }
 
-        Action? record = PrepareRecord();
+        Action<IWaitable> record = PrepareRecord();
         bool taken = false;
         WaitQueue.TryTake(this, WaitMode.Exclusive, 0, ref taken);
         if (!taken)
         {
-            return timeout == 0 ? s_timedOut ??= Task.FromResult(false) : TaskWaiter.Wait(Queue, WaitMode.Exclusive, timeout, record ?? (_countUnrecorded ??= CountUnrecorded), token);
+            return timeout == 0 ? s_timedOut ??= Task.FromResult(false) : TaskWaiter.Wait(Queue, timeout, record, token);
         }
 
         CurrentThread.CountEntry(ref _entries);
-        record?.Invoke();
+        record(this);
         return success;
     }
 
     /// <summary>While permits are tracked, notes the caller and returns what enters it in the ledger once it has its permit.</summary>
-    private Action? PrepareRecord()
+    private Action<IWaitable> PrepareRecord()
     {
         if (!PermitLedger.IsOn || IsSignal)
         {
-            return null;
+            return PermitLedger.CountUnrecorded;
         }
 
         _fastReleaseBelow = 0;
         return PermitLedger.Prepare(ref _ledger, outstanding: Math.Max(0, _initialCount - CurrentCount));
     }
-
-    /// <summary>Tracking may begin during a wait. The ledger must hear of that permit, or its release would erase another's record.</summary>
-    private void CountUnrecorded() => _ledger?.CountUnrecorded();
 
     /// <summary>Comes before the release, which may grant the permit to a task and so record it anew.</summary>
     private void RecordRelease(int permits)
@@ -196,5 +188,5 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
     }
 
     // If releases have filled the count meanwhile, the maximum wins over this permit.
-    void IWaitable.GiveBack(WaitMode mode) => Add(1);
+    void IWaitable.GiveBack(ref nint state, WaitMode mode) => ((IWaitable)this).Update(ref state, 1);
 }

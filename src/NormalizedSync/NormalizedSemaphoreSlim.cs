@@ -11,6 +11,9 @@ namespace NormalizedSync;
 /// </summary>
 public partial class NormalizedSemaphoreSlim : IDisposable
 {
+    /// <summary>More than a queue of the thread pool holds before it must grow.</summary>
+    private const int ManyTasks = 32;
+
     private readonly int _maxCount;
     private readonly int _initialCount;
     private readonly SpinPolicy _policy;
@@ -153,6 +156,12 @@ public partial class NormalizedSemaphoreSlim : IDisposable
         if (releaseCount < 1)
         {
             throw new ArgumentOutOfRangeException(nameof(releaseCount), releaseCount, "Release at least one permit.");
+        }
+
+        // Queueing many continuations on a full heap loses them one by one, and ends the process in the pool. Failing here loses nothing.
+        if (releaseCount > ManyTasks && _queue?.Tasks is > ManyTasks and int tasks)
+        {
+            GC.KeepAlive(new long[Math.Min(releaseCount, tasks), 4]);
         }
 
         if (_fastReleaseBelow == 0 || _ledger is not null)

@@ -91,8 +91,8 @@ public partial struct NormalizedSpinWait
         }
         else
         {
-            // The ten gaps add up to just under the default spin time, and shrink with a shorter one.
-            long gap = Math.Min(Tuning.ShortestGap << Count, Tuning.LongestGap) * Math.Min(budget, Tuning.SpinTime) / Tuning.SpinTime;
+            // The ten gaps add up to a quarter of the default spin time, and shrink with a shorter one. No call learns whether its spin won.
+            long gap = Math.Min(Tuning.ShortestGap << Count, Tuning.LongestGap / 4) * Math.Min(budget, Tuning.SpinTime) / Tuning.SpinTime;
             new Spinner(now, Nanoseconds.Infinite).Pause(gap);
         }
 

@@ -100,11 +100,8 @@ public static class Poll
         }
     }
 
-    private static Task<bool> Start(Func<bool> condition, long timeout, CancellationToken token)
-    {
-        Throw.IfNull(condition);
-        return LoopAsync(condition, timeout, token);
-    }
+    private static Task<bool> Start(Func<bool> condition, long timeout, CancellationToken token) =>
+        LoopAsync(condition ?? throw new ArgumentNullException(nameof(condition)), timeout, token);
 
     private static async Task<bool> LoopAsync(Func<bool> condition, long timeout, CancellationToken token)
     {

@@ -7,7 +7,7 @@ public static class SpinCalibration
 {
     /// <summary>
     /// The cost of one pause: the processor's instruction on .NET 8 and later, <c>Thread.SpinWait(1)</c> elsewhere.
-    /// It is measured on first use, and again when a spin finds it wrong.
+    /// It is measured on first use.
     /// </summary>
     public static double PauseNanoseconds
     {

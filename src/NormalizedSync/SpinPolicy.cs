@@ -42,8 +42,8 @@ public sealed class SpinPolicy
     private SpinPolicy(string name, long spinTime, long sleepAfter)
         : this(Nanoseconds.ToTimeSpan(spinTime), Nanoseconds.ToTimeSpan(sleepAfter)) => _name = name;
 
-    /// <summary>Spins for about the cost of parking and waking a thread, and up to four times as long on a primitive where that wins.</summary>
-    public static SpinPolicy Balanced => s_balanced ?? Atomic.Publish(ref s_balanced, new(nameof(Balanced), Tuning.SpinTime, Tuning.SleepAfter) { Doublings = Tuning.SpinDoublings });
+    /// <summary>Spins for about the cost of parking and waking a thread.</summary>
+    public static SpinPolicy Balanced => s_balanced ?? Atomic.Publish(ref s_balanced, new(nameof(Balanced), Tuning.SpinTime, Tuning.SleepAfter));
 
     /// <summary>Spins longer, and a <see cref="NormalizedSpinWait"/> never sleeps. Each such waiter keeps a processor busy.</summary>
     public static SpinPolicy LowLatency => s_lowLatency ?? Atomic.Publish(ref s_lowLatency, new(nameof(LowLatency), Tuning.LowLatencySpinTime, Nanoseconds.Infinite));
@@ -62,7 +62,7 @@ public sealed class SpinPolicy
         _ => Balanced,
     };
 
-    /// <summary>How long one call spins. A primitive on which spinning keeps failing uses less, and only <see cref="Balanced"/> ever uses more.</summary>
+    /// <summary>How long one call spins. A thread whose spins keep failing uses less.</summary>
     public TimeSpan SpinTime { get; }
 
     /// <summary>
@@ -75,12 +75,9 @@ public sealed class SpinPolicy
 
     internal long SleepAfterNanoseconds { get; }
 
-    /// <summary>How often a primitive with a queue may double the spin time.</summary>
-    internal int Doublings { get; private init; }
-
     /// <summary>Returns the name of a built-in policy, or the budgets of any other.</summary>
     public override string ToString() => _name ?? $"SpinTime = {SpinTime}, SleepAfter = {SleepAfter}";
 
     internal BlockingWait BeginWait(WaitQueue queue, WaitMode mode, long timeout, CancellationToken token) =>
-        new(queue, mode, SpinNanoseconds, Doublings, timeout, token);
+        new(queue, mode, SpinNanoseconds, timeout, token);
 }

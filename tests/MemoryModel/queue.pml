@@ -1,5 +1,5 @@
 /*
- * The protocol of Waiting/WaitQueue.cs, WakeList.cs and Platform/Parker.cs on processors with store buffers. The inlines
+ * The protocol of Waiting/WaitQueue*.cs, WakeList.cs and Platform/Parker.cs on processors with store buffers. The inlines
  * bear the names of their methods.
  *
  * A store waits in its thread's buffer, and reaches memory in order at any later time. A load sees the thread's own buffer
@@ -10,13 +10,15 @@
  * all have ended, the word is as it should be and nothing is left in the queue.
  *
  *   LOCK, SEMAPHORE=permits or EVENT   the primitive. Thread 0 sets the event, and the others wait for it
+ *   READWRITE                          a reader-writer lock. Each call reads or writes, and the readers may be overdue at any time
  *   THREADS, ROUNDS                    ROUNDS is the calls per thread, and 0 means any number
  *   GIVING_UP                          a wait may end at any time
  *   SPURIOUS                           a park may end for no reason
- *   AWAY                               a thread in its park may be judged not to answer
- *   RESERVATIONS                       a thread in line may reserve or spin, and a newcomer may do so first and then rejoin
+ *   BYPASS                             a thread in its park may be judged not to answer
+ *   RESERVATIONS                       a queued thread may reserve or spin
  *   PULSES                             with a spin for the pulse, and with more wake-ups than the state suffices for
- *   TASKS, MIRROR
+ *   TASKS                              with the hand-off to the threads behind them
+ *   MIRROR
  *   TOKEN                              thread 1 is cancelled, and thread 0 does not release before it has ended. Needs THREADS=2
  *   LITMUS                             checks that a release by thread 0 is a full fence. Needs ROUNDS=1
  *
@@ -34,7 +36,7 @@
 
 #define Guarded 1
 
-/* The parker's word. The native and the managed wait differ only in AWAY. */
+/* The parker's word. The native and the managed wait differ only in BYPASS. */
 #define Running  0
 #define Unparked 1
 #define InWait   2
@@ -43,32 +45,52 @@
 #define AwaitingPulse 1
 #define Parked        2
 #define Awake         3
-#define Away          4
+#define Bypassed          4
 #define Granted       5
+#define HandedOff     6
 
-mtype = { Barge, Update, Claim, Join, Leave, PassOver, ReleaseAndAwaitPulse, Pulse, LeaveCondition };
+mtype = { Barge, Update, Claim, Join, Leave, Bypass, ReleaseAndAwaitPulse, Pulse, LeaveCondition };
 
 /* The primitive's transitions, on a word without Guarded. */
 #if defined(LOCK)
 #define Initial  0
 #define Final    0
 #define Capacity 1
-#define CanTake(state)           (state == 0)
+#define CanTake(state, thread)   (state == 0)
 #define AfterTake(state, thread) (2 * (thread + 1))
 #define AfterUpdate(state)       0
+#elif defined(READWRITE)
+#define Initial  0
+#define Final    0
+#define Capacity THREADS
+#define WriterWaits 2
+#define Writer      4
+#define Reader      8
+#define CanTake(state, thread)   (isReader(thread) -> (state & (Writer | WriterWaits)) == 0 : (state & ~WriterWaits) == 0)
+#define AfterTake(state, thread) (state + (isReader(thread) -> Reader : Writer))
+#define AfterUpdate(state)       (state - (isReader(me) -> Reader : Writer))
+#define GivenBack(state)         (state - Reader)
 #elif defined(SEMAPHORE)
+#define GivenBack(state)         (state + 2)
 #define Initial  (2 * SEMAPHORE)
 #define Final    Initial
 #define Capacity SEMAPHORE
-#define CanTake(state)           (state != 0)
+#define CanTake(state, thread)   (state != 0)
 #define AfterTake(state, thread) (state - 2)
 #define AfterUpdate(state)       (state + 2)
 #else
 #define Initial  0
 #define Final    2
-#define CanTake(state)           (state == 2)
+#define CanTake(state, thread)   (state == 2)
 #define AfterTake(state, thread) state
 #define AfterUpdate(state)       (resets -> 0 : 2)
+#endif
+
+#ifdef READWRITE
+#define Room(thread) (isReader(thread) -> 1 : Capacity)
+#else
+#define WriterWaits  0
+#define Room(thread) 1
 #endif
 
 #ifdef MIRROR
@@ -88,7 +110,7 @@ byte copy;
 byte line[THREADS], queued;
 byte condition[THREADS], awaiting;
 byte status[THREADS];
-byte reserved, tasks;
+byte reserved, tasks, ordered, readers;
 
 /* The system's own wake-up of a thread, or the completion of a task. */
 bool signal[THREADS];
@@ -97,9 +119,10 @@ byte inside, ended;
 bool isCancelled;
 
 /* Used only within one indivisible step, and so not part of the state. */
-hidden byte i, j, spare, before, waiter, found, isAnyAwake;
+hidden byte i, j, spare, before, waiter, found, isAnyAwake, writers;
 
 #define bit(thread) (1 << (thread))
+#define isReader(thread) ((readers & bit(thread)) != 0)
 #define mine buffer[me]
 #define drained (mine.count == 0)
 #define load(at) \
@@ -138,24 +161,48 @@ inline Store(at, stored) { d_step { hasRoom; Push(at, stored) } }
     do :: j < length -> list[j] = list[j + 1]; j++ :: else -> break od; \
     list[j] = 0
 
-inline Append(thread) { line[queued] = thread; queued++; status[thread] = Parked }
-
-inline MoveLastToFront() {
-    j = queued - 1;
-    do :: j > 0 -> line[j] = line[j - 1]; j-- :: else -> break od;
-    line[0] = me
+/* A reader is in no list here: its status says all. */
+inline Append(thread) {
+    if
+    :: isReader(thread)
+    :: else -> line[queued] = thread; queued++
+    fi;
+    ordered = (ordered != 0 -> ordered | bit(thread) : 0);
+    status[thread] = Parked
 }
 
-inline Remove(thread, outcome) { Unlink(line, queued, thread); reserved = reserved & ~bit(thread); status[thread] = outcome }
+inline MoveLastToFront(thread) {
+    j = queued - 1;
+    do :: j > 0 -> line[j] = line[j - 1]; j-- :: else -> break od;
+    line[0] = thread
+}
+
+inline Remove(thread, outcome) {
+    if
+    :: isReader(thread)
+    :: else -> Unlink(line, queued, thread)
+    fi;
+    reserved = reserved & ~bit(thread);
+    ordered = ordered & ~bit(thread);
+    status[thread] = outcome
+}
+
+inline CountWriters() {
+    writers = 0;
+    for (j : 0 .. THREADS - 1) {
+        writers = writers + (WriterWaits && !isReader(j) && (status[j] == Parked || status[j] == Awake) -> 1 : 0)
+    }
+}
 
 inline Requeue(thread) { Unlink(condition, awaiting, thread); Append(thread) }
 
-#define isInLine(thread) (status[thread] >= Parked && status[thread] <= Away)
+#define isQueued(thread) (status[thread] >= Parked && status[thread] <= Bypassed)
 
 /* The guard's compare-exchange has just drained the buffer, so the fence of a claim that succeeds adds nothing. */
 inline AddToWakes(thread) {
     if
-    :: load(WakeClaim(thread)) == 0 -> memory[WakeClaim(thread)] = 1; wakes = wakes | bit(thread)
+    :: tasks & bit(thread) -> wakes = wakes | bit(thread)
+    :: !(tasks & bit(thread)) && load(WakeClaim(thread)) == 0 -> memory[WakeClaim(thread)] = 1; wakes = wakes | bit(thread)
     :: else
     fi
 }
@@ -164,30 +211,54 @@ inline TryTakeInTurn() {
     spare = copy;
     i = 0;
     do
-    :: reserved != 0 && i < queued && line[i] != me && CanTake(spare) ->
-        spare = (status[line[i]] == Away -> spare : AfterTake(spare, line[i]));
+    :: reserved != 0 && !isReader(me) && i < queued && line[i] != me && CanTake(spare, me) ->
+        spare = (status[line[i]] == Bypassed -> spare : AfterTake(spare, line[i]));
         i++
     :: else -> break
     od;
-    taken = CanTake(spare);
+    CountWriters();
+    taken = CanTake(spare, me) && !(isReader(me) && writers != 0);
     copy = (taken -> AfterTake(copy, me) : copy)
+}
+
+/* Sets found if readers remain, and the next release may be theirs. */
+inline ServeShared() {
+    CountWriters();
+    for (i : 0 .. THREADS - 1) {
+        if
+        :: isReader(i) && status[i] == Parked && (writers == 0 || isOverdue) ->
+            if
+#ifdef READERS_LEAVE_UNGUARDED
+            :: !CanTake(copy, i)
+#else
+            :: !CanTake(copy, i) -> found = true
+#endif
+            :: CanTake(copy, i) && isOverdue -> copy = AfterTake(copy, i); status[i] = HandedOff; AddToWakes(i)
+            :: else -> status[i] = Awake; AddToWakes(i)
+            fi
+        :: else
+        fi
+    }
 }
 
 /* Leaves in copy what the word is to be. */
 inline Serve() {
+    found = false;
+#ifdef READWRITE
+    ServeShared();
+#endif
     spare = copy;
     isAnyAwake = false;
-    found = false;
     i = 0;
     do
     :: i == queued -> break
     :: else ->
         waiter = line[i];
         if
-        :: status[waiter] == Away -> i++
-        :: status[waiter] != Away && !CanTake(spare) && !(isAnyAwake && wakesExtra) -> found = !isAnyAwake && status[waiter] == Parked; break
+        :: status[waiter] == Bypassed -> i++
+        :: status[waiter] != Bypassed && !CanTake(spare, waiter) && !(isAnyAwake && wakesExtra) -> found = found || (!isAnyAwake && status[waiter] == Parked); break
 #ifdef PULSES
-        :: status[waiter] != Away && !CanTake(spare) && isAnyAwake && wakesExtra ->
+        :: status[waiter] != Bypassed && !CanTake(spare, waiter) && isAnyAwake && wakesExtra ->
             i++;
             if
             :: status[waiter] == Parked -> status[waiter] = Awake; AddToWakes(waiter)
@@ -199,6 +270,7 @@ inline Serve() {
             spare = AfterTake(spare, waiter);
             if
             :: (tasks & bit(waiter)) || spare == before -> copy = AfterTake(copy, waiter); Remove(waiter, Granted); AddToWakes(waiter)
+            :: !(tasks & bit(waiter)) && (ordered & bit(waiter)) && status[waiter] == Parked -> copy = AfterTake(copy, waiter); Remove(waiter, HandedOff); AddToWakes(waiter)
             :: else ->
                 isAnyAwake = true;
                 i++;
@@ -215,7 +287,9 @@ inline Serve() {
         fi
     od;
     wakesExtra = false;
-    copy = copy | (found || reserved != 0 -> Guarded : Mirrored)
+    isOverdue = false;
+    CountWriters();
+    copy = copy | (writers != 0 -> WriterWaits : 0) | (found || reserved != 0 -> Guarded : Mirrored)
 }
 
 inline Apply() {
@@ -227,20 +301,16 @@ inline Apply() {
         memory[ShownAwake(me)] = 0;
 #endif
         if
-        :: status[me] == Idle ->
-            Append(me);
-            if
-            :: reserves && reserved == 0 -> MoveLastToFront()
-            :: else
-            fi
+        :: status[me] == Idle -> Append(me)
+        :: status[me] == HandedOff -> status[me] = Granted
         :: else
         fi;
         if
-        :: isInLine(me) ->
+        :: isQueued(me) ->
             TryTakeInTurn();
             if
             :: taken -> Remove(me, Granted)
-            :: else -> status[me] = (spins -> Awake : Parked); reserved = (reserves -> reserved | bit(me) : reserved & ~bit(me))
+            :: else -> status[me] = (spins -> Awake : Parked); reserved = (reserves || (ordered & bit(me)) -> reserved | bit(me) : reserved & ~bit(me))
             fi
         :: else
         fi;
@@ -249,7 +319,8 @@ inline Apply() {
         status[me] = (taken -> Idle : status[me])
     :: operation == Leave ->
         if
-        :: isInLine(me) ->
+        :: status[me] == HandedOff -> status[me] = Granted
+        :: isQueued(me) ->
             Remove(me, Idle);
             if
             :: tasks & bit(me) -> AddToWakes(me)
@@ -257,20 +328,32 @@ inline Apply() {
             fi
         :: else
         fi
-    :: operation == PassOver ->
+    :: operation == Bypass ->
         if
-        :: isInLine(other) && !(tasks & bit(other)) ->
+#ifdef GivenBack
+        :: status[other] == HandedOff ->
+#ifndef KEEP_HAND_OFF
+            copy = GivenBack(copy);
+#endif
+            Append(other);
+            if
+            :: isReader(other)
+            :: else -> MoveLastToFront(other)
+            fi;
+            status[other] = Bypassed
+#endif
+        :: isQueued(other) && !(tasks & bit(other)) && !isReader(other) ->
             if
             :: status[other] == Parked -> AddToWakes(other)
             :: else
             fi;
-            status[other] = Away;
+            status[other] = Bypassed;
             reserved = reserved & ~bit(other)
         :: else
         fi;
         other = 0
 #ifdef TASKS
-    :: operation == Join -> Append(me); reserved = reserved | bit(me)
+    :: operation == Join -> Append(me); reserved = reserved | bit(me); ordered = ordered | bit(me)
 #endif
 #ifdef PULSES
     :: operation == ReleaseAndAwaitPulse -> condition[awaiting] = me; awaiting++; status[me] = AwaitingPulse; copy = AfterUpdate(copy)
@@ -301,7 +384,7 @@ inline Sleep() {
         if
         :: signal[me]
 #ifdef PULSES
-        /* Nobody is left to pulse. Were anybody in line now, going on could hide its lost wake-up. */
+        /* Nobody is left to pulse. Were anybody queued now, going on could hide its lost wake-up. */
         :: d_step { timeout && status[me] == AwaitingPulse; assert(queued == 0); isOver = true }
 #endif
         fi
@@ -331,7 +414,7 @@ inline ReleaseWakeClaim() {
 #endif
 }
 
-/* Asks for PassOver if the thread may not answer. */
+/* Asks for Bypass if the thread may not answer. */
 inline Wake() {
 #ifdef PLAIN_UNPARK
     seen = load(Parker(other));
@@ -343,11 +426,11 @@ inline Wake() {
         :: tasks & bit(other) -> signal[other] = true
         :: else ->
             if
-            :: memory[Parker(other)] == Unparked -> operation = PassOver
+            :: memory[Parker(other)] == Unparked -> operation = Bypass
             :: memory[Parker(other)] == Running
             :: memory[Parker(other)] == InWait -> signal[other] = true
-#ifdef AWAY
-            :: memory[Parker(other)] == InWait -> signal[other] = true; operation = PassOver
+#ifdef BYPASS
+            :: memory[Parker(other)] == InWait -> signal[other] = true; operation = Bypass
 #endif
             fi;
             memory[Parker(other)] = Unparked
@@ -358,14 +441,20 @@ inline Wake() {
 
 /* One operation of the queue: Enter, its own part, Exit and WakeAll, which may come round again to pass a waiter over. */
 inline Operate(first) {
+#ifdef READWRITE
+    if
+    :: skip
+    :: readers != 0 -> isOverdue = true
+    fi;
+#endif
     d_step { guardFence && memory[Guard] == 0; memory[Guard] = 1; operation = first };
     do
     ::
 #ifdef PLAIN_GUARDED_BIT
-        copy = load(Word) & ~Guarded;
-        d_step { hasRoom; Push(Word, copy | Guarded); Apply(); Serve() };
+        copy = load(Word) & ~(Guarded | WriterWaits);
+        d_step { hasRoom; Push(Word, load(Word) | Guarded); Apply(); Serve() };
 #else
-        d_step { drained || (load(Word) & Guarded); copy = load(Word) & ~Guarded; memory[Word] = memory[Word] | Guarded; Apply(); Serve() };
+        d_step { drained || (load(Word) & Guarded); copy = load(Word) & ~(Guarded | WriterWaits); memory[Word] = memory[Word] | Guarded; Apply(); Serve() };
 #endif
         /* The store to the guard waits in the buffer, so nobody can tell that it is made in the same step. */
         if
@@ -399,12 +488,12 @@ inline Operate(first) {
 
 inline TryTake() {
     if
-    :: !CanTake((load(Word) & ~Guarded))
+    :: !CanTake((load(Word) & ~Guarded), me)
 #ifdef EVENT
-    :: d_step { CanTake((load(Word) & ~Guarded)); taken = true }
+    :: d_step { CanTake((load(Word) & ~Guarded), me); taken = true }
 #else
-    :: d_step { drained && !(memory[Word] & Guarded) && CanTake(memory[Word]); memory[Word] = AfterTake(memory[Word], me); taken = true }
-    :: (load(Word) & Guarded) && CanTake((load(Word) & ~Guarded)) -> Operate(Barge)
+    :: d_step { drained && !(memory[Word] & Guarded) && CanTake(memory[Word], me); memory[Word] = AfterTake(memory[Word], me); taken = true }
+    :: (load(Word) & Guarded) && CanTake((load(Word) & ~Guarded), me) -> Operate(Barge)
 #endif
     fi
 }
@@ -422,7 +511,7 @@ inline Release() {
 #define seesToken (me == 1 && isCancelled)
 
 /* Ends with taken set, or with isOver and the thread still in the queue. */
-inline WaitInLine() {
+inline WaitInQueue() {
     do
     :: Operate(Claim);
         if
@@ -452,29 +541,11 @@ inline WaitInLine() {
 #ifdef RESERVATIONS
         if
         :: skip
-        :: reserves = true
-        :: d_step { reserves = true; spins = true }
-        :: spins = true
+        :: d_step { !isReader(me); reserves = true }
+        :: d_step { !isReader(me); reserves = true; spins = true }
+        :: d_step { !isReader(me); spins = true }
         fi
 #endif
-    od;
-    skip
-}
-
-/* A newcomer that was passed over. It spins in line, at the front if it is the first to reserve, and leaves if that fails. */
-inline ReserveAndSpin() {
-    if
-    :: reserves = true
-    :: skip
-    fi;
-    do
-    :: spins = true;
-        Operate(Claim);
-        if
-        :: d_step { taken; spins = false }; break
-        :: d_step { !taken; reserves = (reserved & bit(me)) != 0 }
-        :: d_step { !taken; spins = false }; Operate(Leave); break
-        fi
     od;
     skip
 }
@@ -496,16 +567,7 @@ inline Take() {
 #endif
     :: !taken ->
         Reset();
-#ifdef RESERVATIONS
-        if
-        :: skip
-        :: ReserveAndSpin()
-        fi;
-#endif
-        if
-        :: taken
-        :: else -> WaitInLine()
-        fi;
+        WaitInQueue();
 #if defined(GIVING_UP) || defined(TOKEN)
         if
         :: isOver -> Operate(Leave); d_step { taken = status[me] == Granted; status[me] = Idle; isOver = false }
@@ -518,7 +580,7 @@ inline Take() {
 inline AwaitPulse() {
     d_step { inside--; taken = false };
     Reset();
-    /* With three threads, at most one is in line behind the first. */
+    /* With three threads, at most one is queued behind the first. */
     if
     :: skip
     :: wakesExtra = true
@@ -531,7 +593,7 @@ inline AwaitPulse() {
     :: spins = true
     fi;
     do
-    :: WaitInLine();
+    :: WaitInQueue();
         if
         :: d_step { taken; mustHold = false; inside++; assert(inside <= Capacity) }; break
         :: else -> Operate(LeaveCondition); d_step { isOver = false; mustHold = true }
@@ -573,7 +635,7 @@ end:
 proctype Thread(byte me) {
     mtype operation;
     byte round, wakes, other, seen;
-    bool taken, reserves, spins, isOver, mustHold, resets, wakesExtra;
+    bool taken, reserves, spins, isOver, mustHold, resets, wakesExtra, isOverdue;
 
     do
     :: d_step { ROUNDS == 0 || round < ROUNDS; round = round + (ROUNDS == 0 -> 0 : 1) };
@@ -592,13 +654,19 @@ proctype Thread(byte me) {
         :: else -> Take(); taken = false
         fi;
 #else
+#ifdef READWRITE
+        if
+        :: readers = readers | bit(me)
+        :: readers = readers & ~bit(me)
+        fi;
+#endif
         Take();
 #endif
         if
         :: !taken
         :: taken ->
 #ifndef EVENT
-            d_step { inside++; assert(inside <= Capacity) };
+            d_step { inside = inside + Room(me); assert(inside <= Capacity) };
 #ifdef PULSES
             if
             :: skip
@@ -606,7 +674,7 @@ proctype Thread(byte me) {
             :: AwaitPulse()
             fi;
 #endif
-            inside--;
+            inside = inside - Room(me);
 #endif
 #ifdef TOKEN
             me != 0 || ended > 0;
@@ -632,7 +700,7 @@ proctype Thread(byte me) {
     atomic {
         drained;
         ended++;
-        assert(ended < THREADS || (memory[Word] == (Final | Mirrored) && queued == 0 && awaiting == 0 && reserved == 0))
+        assert(ended < THREADS || (memory[Word] == (Final | Mirrored) && queued == 0 && awaiting == 0 && reserved == 0 && ordered == 0))
     }
 }
 

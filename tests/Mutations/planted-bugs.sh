@@ -6,6 +6,7 @@
 # MESSAGE is a text that the failure must contain.
 
 queue=Waiting/WaitQueue.cs
+order=Waiting/WaitQueue.Order.cs
 blocking=Waiting/BlockingWait.cs
 pulse=Waiting/BlockingWait.Pulse.cs
 readerwriter=NormalizedReaderWriterLockSlim.State.cs
@@ -16,13 +17,13 @@ condition=ConditionTests.managed_1cpu
 semaphore=SemaphoreTests.managed_1cpu
 event=EventTests.managed_1cpu
 
-# The state word and the line.
+# The state word and the queue.
 
 plant 'Word: a waiter sets Guarded with a read and a write' $queue "$lock.*Two_threads" \
     'Atomic.CompareExchange(ref word, seen | Guarded, seen) != seen' 'Atomic.Exchange(ref word, seen | Guarded) < 0'
 
-plant 'Word: it is unguarded although the first in line is parked' $queue "$lock.*Two_threads" \
-    'return needsWakeUp;' 'return false;' Deadlock
+plant 'Word: it is unguarded although the first waiter is parked' $order "$lock.*Two_threads" \
+    ' || (!isAnyAwake && waiter.Status == WaiterStatus.Parked)' '' Deadlock
 
 plant 'Word: an entry takes it with a read and a write' $queue '\.LockTests.native_2cpu.*A_spinner_and' \
     'Atomic.CompareExchange(ref word, after, before) == before;' 'Atomic.Exchange(ref word, after) >= 0;'
@@ -33,52 +34,45 @@ plant 'Word: a release of the semaphore ignores Guarded' NormalizedSemaphoreSlim
 plant 'Word: Set ignores Guarded' NormalizedManualResetEventSlim.cs "$event.*Set_releases_parked" \
     'Atomic.Read(ref _state) & ~WaitQueue.Guarded;' 'Atomic.Read(ref _state);' Deadlock
 
-plant 'Line: a thread that gives up does not pass its wake-up on' $queue "$lock.*A_wake_up_for" \
+plant 'Queue: a thread that gives up does not pass its wake-up on' $queue "$lock.*A_wake_up_for" \
     'Remove(waiter, status);' 'Remove(waiter, status); _line.First?.Status = WaiterStatus.Awake;' Deadlock
 
-plant 'Line: a batch stops at the first thread that it wakes' $queue "$semaphore.*A_batch_serves" \
-    'if (waiter.Status == WaiterStatus.Away)' 'if (waiter.Status == WaiterStatus.Away || isAnyAwake)'
+plant 'Queue: a batch stops at the first thread that it wakes' $order "$semaphore.*A_batch_serves" \
+    'if (waiter.Status == WaiterStatus.Bypassed)' 'if (waiter.Status == WaiterStatus.Bypassed || isAnyAwake)'
 
-plant 'Line: a thread is only woken by Set, and so misses it after a Reset' $queue "$event.*Set_releases_parked" \
-    'waiter is AsyncWaiter || spare == before' 'waiter is AsyncWaiter' Deadlock
+plant 'Queue: a thread is only woken by Set, and so misses it after a Reset' $order "$event.*Set_releases_parked" \
+    'isOverdue || spare == _copy' 'isOverdue' Deadlock
 
-plant 'Line: a second release relies on the thread that the first has woken' NormalizedSemaphoreSlim.State.cs "$semaphore.*Further_releases" \
+plant 'Queue: a second release relies on the thread that the first has woken' NormalizedSemaphoreSlim.State.cs "$semaphore.*Further_releases" \
     '&& (before == 0 || !HasWaiters)' '' Deadlock
 
-plant 'Line: a batch relies on a thread that was woken before' NormalizedSemaphoreSlim.State.cs "$semaphore.*A_batch_that_began" \
+plant 'Queue: a batch relies on a thread that was woken before' NormalizedSemaphoreSlim.State.cs "$semaphore.*A_batch_that_began" \
     'Queue.UpdateUnderGuard(0);' '' Deadlock
 
-# Reservations, and waiters that are away.
+# Reservations, and waiters that are bypassed.
 
-plant 'Reservation: a newcomer barges past it' $queue "$lock.*Nobody_gets_in_before" \
+plant 'Reservation: a newcomer barges past it' $order "$lock.*Nobody_gets_in_before" \
     'mayBarge ? self' 'mayBarge || self is null ? self' 'is honoured'
 
 plant 'Reservation: it leaves the word unguarded' $queue "$lock.*Nobody_gets_in_before" \
     ' || _reservations != 0' '' 'is honoured'
 
 plant 'Reservation: a task makes none' $queue "$semaphore.*nobody_barges_past_a_task" \
-    'Reserve(waiter, true);' '' '_reservations >= _tasks'
+    'SetStatus(waiter, WaiterStatus.Parked, reserve: true);' '' '_reservations >= _tasks'
 
-plant 'Reservation: spinners overtake the first in line for ever' $queue 'EarlyReservationTests.native.*Spinners_go' \
-    ' && now - first.FirstWoken < WaitPolicy.ReserveAfter' '' 'ends at the bound'
+plant 'Bypass: a waiter for an event is passed over, and so misses a short Set' $queue "$event.*waits_elsewhere" \
+    ' && waiter.Mode != WaitMode.Shared' '' Deadlock
 
-plant 'Reservation: a spinner sleeps at the front' $blocking 'EarlyReservationTests.native.*Spinners_go' \
-    '_queue.Leave(_waiter!, WaiterStatus.Idle);' '' 'to the back'
+plant 'Bypass: the waiter keeps its reservation' $queue "$lock.*passed_over_as_away" \
+    'SetStatus(waiter, WaiterStatus.Bypassed, reserve: false);' 'waiter.Status = WaiterStatus.Bypassed;'
 
-plant 'Away: a waiter for an event is passed over, and so misses a short Set' $queue "$event.*waits_elsewhere" \
-    ' && Target.Kind != WaitKind.Event' '' Deadlock
+plant 'Bypass: those behind wait for it all the same' $order "$lock.*stuck_in_a_callback_gets_in" \
+    'if (waiter.Status == WaiterStatus.Bypassed)' 'if (false)' Deadlock
 
-plant 'Away: the waiter keeps its reservation' $queue "$lock.*passed_over_as_away" \
-    'waiter.Status = WaiterStatus.Away;
-            Reserve(waiter, false);' 'waiter.Status = WaiterStatus.Away;'
+plant 'Bypass: a reservation behind it waits for it' $order "$lock.*reserves_behind" \
+    'ahead!.Status != WaiterStatus.Bypassed && ' ''
 
-plant 'Away: those behind wait for it all the same' $queue "$lock.*stuck_in_a_callback_gets_in" \
-    'if (waiter.Status == WaiterStatus.Away)' 'if (false)' Deadlock
-
-plant 'Away: a reservation behind it waits for it' $queue "$lock.*reserves_behind" \
-    'ahead!.Status != WaiterStatus.Away && ' ''
-
-plant 'Away: a second unpark counts as answered' Platform/Parker.cs "$lock.*cancelled_while_stuck" \
+plant 'Bypass: a second unpark counts as answered' Platform/Parker.cs "$lock.*cancelled_while_stuck" \
     ': before != Unparked;' ': true;' Deadlock
 
 # Wait and Pulse.
@@ -115,11 +109,11 @@ plant 'Bias: a reader does not read the word again after it has counted itself' 
 plant 'Bias: a reader trusts it while a writer is emptying the slots' $readerwriter "$modes.*races_the_revocation" \
     '(Biased | WaitQueue.Guarded)) == Biased;' 'Biased) == Biased;' 'mutual exclusion'
 
-plant 'Bias: a writer that joins the line does not revoke it' $queue "$modes.*A_bias_that_is_set" \
-    '(Target as IBiasedWaitable)?.Revoke(ref _copy);' '' Deadlock
+plant 'Bias: a writer that joins the queue does not revoke it' $order "$modes.*A_bias_that_is_set" \
+    'ReadWrite!.Revoke(ref _copy);' '' Deadlock
 
 plant 'Bias: it is set although a writer is in line' $readerwriter "$modes.*A_bias_that_is_set" \
-    ' && _queue!.IsEmpty' '' Deadlock
+    ' && _queue!.HasOnlySharedWaiters' '' Deadlock
 
 plant 'Bias: a reader counts itself with a read and a write' ReaderWriter/ReaderSlots.cs "$modes.*meet_in_one_slot" \
     'Atomic.CompareExchange(ref count, before + 1, before) != before' 'Atomic.Exchange(ref count, before + 1) < 0'
@@ -127,25 +121,40 @@ plant 'Bias: a reader counts itself with a read and a write' ReaderWriter/Reader
 plant 'Modes: the first reader takes the word with a read and a write' $readerwriter 'ReaderWriterTests.native_2cpu.*race_to_be_the_first' \
     'Atomic.CompareExchange(ref _state, Reader, 0) != 0' 'Atomic.Exchange(ref _state, Reader) < 0'
 
-plant 'Modes: an upgrade queues behind a writer' $queue "$modes.*An_upgrade_passes" \
-    'reserve || waiter.Mode == WaitMode.Upgrade)' 'reserve)' Deadlock
+plant 'Modes: an upgrade queues behind a writer' $order "$modes.*An_upgrade_passes" \
+    'if (waiter.Mode == WaitMode.Upgrade)' 'if (false)' Deadlock
 
-plant 'Modes: readers sleep behind a thread that waits for the upgradeable mode' $queue "$modes.*A_reader_passes" \
-    'if (waiter.Mode == WaitMode.Upgradeable)' 'if (false)' Deadlock
+plant 'Batches: readers pass a writer that is woken and has yet to run' $queue "$modes.*has_yet_to_run" \
+    '_copy | WriterBit |' '_copy |' 'does not pass a writer'
+
+plant 'Batches: the readers go after the first writer' $order "$modes.*go_in_a_row" \
+    '== NoBatch ? _writers :' '== NoBatch ? 0 :' batches
+
+plant 'Batches: later writers keep the readers out' $order "$modes.*go_in_a_row" \
+    'isDue = _writers == 0 || isOverdue' 'isDue = _writers == 0' batches
+
+plant 'Batches: a turn outlives its readers' $order "$modes.*leaves_no_turn" \
+    '_writersBeforeReaders = _shared.First is null ? NoBatch : _writersBeforeReaders;' '' 'does not pass a writer'
+
+plant 'Hand-off: it is not taken back from a thread in a callback' $queue "$modes.*handed_the_lock_in_a_callback" \
+    'TakeBack(waiter);' '' Deadlock
+
+plant 'Hand-off: a thread behind a task is only woken' $order "$semaphore.*is_handed_its_permit" \
+    'else if (waiter.IsOrdered)' 'else if (waiter is AsyncWaiter)' 'every release is accepted'
 
 # The async lock.
 
 plant 'Async lock: a release does not check its generation in the queue' NormalizedAsyncLock.State.cs "$async.*disposed_twice" \
     'unchecked((int)state) == argument ?' '(state & Step) != 0 ?' 'only its holder'
 
-plant 'Async lock: a thread in line makes no reservation' $queue "$async.*in_the_order" \
-    'reserve || waiter.Mode == WaitMode.Ordered' 'reserve' 'first in, first out'
+plant 'Async lock: a second await takes the place of the first' Platform/Continuation.cs "$async.*Of_two_awaits" \
+    ' && (stage & step & Claimed) == 0' ''
 
 plant 'Async lock: a continuation that is registered during the grant never runs' Platform/Continuation.cs "$async.*registered_as_the_lock" \
-    'Advance(Registered);' 'if (IsCompleted) { Advance(Registered); } else { Atomic.Add(ref _stage, Registered); }' 'free at the end'
+    'wait.Advance(Registered);' 'if (wait.IsOver(version)) { wait.Advance(Registered); } else { Atomic.Add(ref wait._stage, Registered); }' 'free at the end'
 
 plant 'Async lock: a waiter is reused while a callback can reach it' NormalizedAsyncLock.Entry.cs "$async.*A_late_callback.*Canceled" \
-    '_isReusable && ' 'scope.IsEntered && ' 'still waits'
+    '_isReusable = isReusable;' '_isReusable = status == WaiterStatus.Granted;' 'still waits'
 
 # Tasks and wait handles.
 
@@ -171,16 +180,14 @@ plant 'Parker: an unpark that comes first is forgotten' Platform/Parker.cs "$loc
 plant 'Parker: a native wait is not woken, and ends only by its timeout' Platform/Parker.cs '\.LockTests.native_1cpu.*Two_threads' \
     'AddressWait.Wake(ref _word);' '' 'slept on until a timeout'
 
-plant 'Parker: a waiter is woken before its claim is released' Waiting/WakeList.cs "$lock.*(Two_threads|A_newcomer)" \
-    'waiter.ReleaseWakeClaim();
-            try
-            {
-                if (!waiter.Wake()' 'try { bool answers = waiter.Wake(); waiter.ReleaseWakeClaim(); if (!answers' Deadlock
+plant 'Parker: a waiter is woken before its claim is released' Waiting/ThreadWaiter.cs "$lock.*(Two_threads|A_newcomer)" \
+    'Atomic.Exchange(ref _wakePending, 0);
+        return Parker.Unpark()' 'bool answers = Parker.Unpark(); Atomic.Exchange(ref _wakePending, 0); return answers' Deadlock
 
 # Only an allocation that fails shows these.
 
 plant 'Memory: a task allocates after it has joined the line' Waiting/AsyncWaiter.cs "$semaphore.*A_task_that_cannot_be_made" \
-    'queue.Join(this);' 'queue.Join(this); _ = new WeakReference(this);'
+    'queue.Join(this, ref listing);' 'queue.Join(this, ref listing); _ = new WeakReference(this);'
 
 plant 'Memory: a contended exit allocates' $queue "$lock.*A_first_wait_that_runs_out" \
     'return target.Queue.UpdateUnderGuard(argument);' '_ = new WeakReference(target); return target.Queue.UpdateUnderGuard(argument);' 'allocates nothing'
@@ -207,7 +214,7 @@ plant 'Handler: a thread in a managed wait is trusted to answer unless it pumps'
     '? _signal.Set() :' '? _signal.Set() || !_signal.MayPump :' Deadlock
 
 plant 'Handler: a nested wait does not pass over the one around it' Waiting/ThreadWaiter.cs "$lock.*On_Mono" \
-    'PassOverOuterWaits(thread, waiter);' '' Deadlock
+    'BypassOuterWaits(thread, waiter);' '' Deadlock
 
 plant 'Handler: a thread in a nested wait is trusted to answer a pulse' Waiting/ThreadWaiter.cs "$condition.*On_Mono" \
     ' && Inner?.Queue is null' '' Deadlock
@@ -217,19 +224,18 @@ plant 'Handler: tasks are completed before threads are woken' Waiting/WakeList.c
 
 # The library's own checks must be the first to see these.
 
-plant 'Invariant: a waiter that leaves keeps its reservation' $queue "$lock.*A_standing_reservation_ends" \
-    'Reserve(waiter, false);
-        _line.Remove(waiter);' '_line.Remove(waiter);' 'ServeAndUnguard expected'
+plant 'Invariant: a waiter that leaves keeps its reservation' $order "$lock.*A_standing_reservation_ends" \
+    'SetStatus(waiter, status, reserve: false);' 'waiter.Status = status;' 'ServeAndUnguard expected'
 
 plant 'Invariant: the line changes without the guard' $queue "$lock.*Two_threads" \
     'Enter();
             if (waiter.Status == WaiterStatus.Idle)
             {
-                JoinLine(waiter, ref reserve, now);
+                Append(waiter);
             }
-' 'if (waiter.Status == WaiterStatus.Idle) { JoinLine(waiter, ref reserve, now); } Enter();' 'CheckHeld expected'
+' 'if (waiter.Status == WaiterStatus.Idle) { Append(waiter); } Enter();' 'CheckHeld expected'
 
-plant 'Invariant: a status is skipped' $queue "$condition.*One_pulse" \
+plant 'Invariant: a status is skipped' $order "$condition.*One_pulse" \
     '_condition.Remove(waiter);' '_condition.Remove(waiter); waiter.Status = WaiterStatus.Idle;' MayFollow
 
 plant 'Invariant: a thread that gives up stays in line' $blocking "$lock.*gives_up_as_it_arrives" \
@@ -241,4 +247,4 @@ plant 'Spin: it counts pauses instead of reading the clock' Waiting/Spinner.cs '
     'Now = Clock.Now;' 'Now += Math.Max(1, (long)(batch * Calibration.PauseCost));'
 
 plant 'Spin: any number of threads may' Waiting/WaitPolicy.cs 'Only_a_few.*Lock,64' \
-    'MaxSpinners = 8;' 'MaxSpinners = 8_000;'
+    'MostSpinners = 8;' 'MostSpinners = 8_000;'

@@ -96,6 +96,22 @@ public class ListenerTests : Stage
     }
 
     [Test]
+    public void A_session_that_only_polls_counters_turns_on_no_events_for_waits()
+    {
+        var sums = new ConcurrentDictionary<string, double>();
+        using MeterListener meter = Measure(sums);
+        using var listener = new Listener(EventLevel.Warning, enables: false);
+        listener.EnableEvents(Source!, EventLevel.Informational, EventKeywords.None, new Dictionary<string, string?> { ["EventCounterIntervalSec"] = "1" });
+        Stall("counted")();
+        Patience.Until(() => sums.ContainsKey("normalizedsync.wait.duration lock"));
+        Assert.That(listener.Threads, Is.Empty);
+
+        listener.EnableEvents(Source!, EventLevel.Informational, (EventKeywords)1);
+        Stall("traced")();
+        Assert.That(listener.Await("WaitEnded", "traced").Payload["kind"], Is.EqualTo("Lock"));
+    }
+
+    [Test]
     public void The_meter_counts_every_wait()
     {
         var sums = new ConcurrentDictionary<string, double>();
@@ -210,10 +226,13 @@ public class ListenerTests : Stage
         private readonly ConcurrentQueue<(string? Event, Dictionary<string, object?> Payload, string? Thread)> _events = new();
         private readonly Action? _then;
 
-        public Listener(EventLevel level, string? threshold = null, Action? then = null)
+        public Listener(EventLevel level, string? threshold = null, Action? then = null, bool enables = true)
         {
             _then = then;
-            EnableEvents(Source!, level, EventKeywords.All, threshold is null ? null : new Dictionary<string, string?> { ["StallThresholdMs"] = threshold });
+            if (enables)
+            {
+                EnableEvents(Source!, level, EventKeywords.All, threshold is null ? null : new Dictionary<string, string?> { ["StallThresholdMs"] = threshold });
+            }
         }
 
         public IEnumerable<string?> Threads => _events.Select(e => e.Thread);

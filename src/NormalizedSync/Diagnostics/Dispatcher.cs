@@ -22,11 +22,12 @@ internal static partial class Dispatcher
     private static int s_state;
     private static long s_retryAt;
 
-    // Both are set before the state first leaves Publishing.
+    // Set before the state first leaves Publishing.
     private static IWaitSink[]? s_sinks;
-    private static Stripe[]? s_stripes;
+    private static Stripe?[]? s_stripes;
 
-    public static bool IsDelivering => Atomic.Read(ref s_state) == Delivering;
+    /// <summary>Also before the source and the meter exist: a listener may be waiting for them.</summary>
+    public static bool TakesWaits => Atomic.Read(ref s_state) is Publishing or Delivering;
 
     /// <summary>Starts the thread if there is work for it. True if there may be listeners. Never throws.</summary>
     public static bool RunIfNeeded()
@@ -42,12 +43,14 @@ internal static partial class Dispatcher
             Start(state);
         }
 
-        // Waits that end before the source and the meter exist cannot reach them.
-        return state is Idle or Delivering;
+        return true;
     }
 
-    /// <summary>Only once <see cref="IsDelivering"/> has been true.</summary>
-    public static void Post(in FinishedWait wait) => s_stripes![Limits.CurrentStripe].Add(wait);
+    public static void Post(in FinishedWait wait)
+    {
+        ref Stripe? stripe = ref (s_stripes ?? Atomic.Publish(ref s_stripes, new Stripe?[Limits.Stripes]))[Limits.CurrentStripe];
+        (stripe ?? Atomic.Publish(ref stripe, new Stripe())).Add(wait);
+    }
 
     /// <summary>Has a body on the targets that have meters.</summary>
     static partial void AddMeter(List<IWaitSink> sinks);
@@ -142,13 +145,6 @@ internal static partial class Dispatcher
 
     private static void Publish()
     {
-        var stripes = new Stripe[Limits.Stripes];
-        for (int i = 0; i < stripes.Length; i++)
-        {
-            stripes[i] = new Stripe();
-        }
-
-        s_stripes = stripes;
         var sinks = new List<IWaitSink>();
         Shielded(() => sinks.Add(new SyncEventSource()));
         AddMeter(sinks);
@@ -169,6 +165,7 @@ internal static partial class Dispatcher
             }
 
             DeliverAfter(0, ref spare);
+            Atomic.Write(ref s_stripes, null);
 
             // Pairs with the read in RunIfNeeded: a listener that came too late to start a new thread is seen below.
             Atomic.Exchange(ref s_state, Idle);
@@ -183,10 +180,11 @@ internal static partial class Dispatcher
             // Asleep first: a round that keeps failing must not become a busy loop.
             Rest(milliseconds);
             CheckForUnload();
-            foreach (Stripe stripe in s_stripes!)
+            foreach (Stripe? stripe in Atomic.Read(ref s_stripes) ?? [])
             {
+                spare = milliseconds == 0 ? null : spare;
                 spare?.Clear();
-                if (stripe.Exchange(ref spare))
+                if (stripe?.Exchange(ref spare) == true)
                 {
                     WaitBatch batch = spare!;
                     foreach (IWaitSink sink in s_sinks!)
@@ -245,7 +243,7 @@ internal static partial class Dispatcher
             // Made outside the guard. If the dispatcher swaps in null meanwhile, the next round makes another.
             for (bool added = false; !added;)
             {
-                WaitBatch? fresh = Atomic.Read(ref _batch) is null ? new WaitBatch() : null;
+                WaitBatch? fresh = Atomic.Read(ref _batch) is null ? new WaitBatch(s_sinks is null ? Limits.FirstWaits : Limits.DispatcherCapacity) : null;
                 _guard.Enter();
                 (_batch ??= fresh)?.Add(wait);
                 _hasWaits = added = _batch is not null;

@@ -29,6 +29,9 @@ internal static class Limits
     /// <summary>The waits kept per stripe and interval, 100,000 a second, in some 130 KB.</summary>
     public const int DispatcherCapacity = 1_024;
 
+    /// <summary>The same before the source and the meter exist, when most likely nobody listens.</summary>
+    public const int FirstWaits = 32;
+
     /// <summary>A watch scans this often per threshold, so it sees each wait, and the end of each stall, in good time.</summary>
     public const int ScansPerThreshold = 4;
 

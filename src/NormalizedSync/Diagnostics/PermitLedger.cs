@@ -40,7 +40,7 @@ internal sealed class PermitLedger(int unrecorded)
     private static AsyncLocal<long[]?> Flow => s_flow ?? Atomic.Publish(ref s_flow, new AsyncLocal<long[]?>());
 
     /// <summary>Runs in the caller's flow before it takes or waits. Returns what to call once it has the permit.</summary>
-    public static Action? Prepare(ref PermitLedger? ledger, int outstanding)
+    public static Action<IWaitable> Prepare(ref PermitLedger? ledger, int outstanding)
     {
         try
         {
@@ -51,11 +51,18 @@ internal sealed class PermitLedger(int unrecorded)
         catch (Exception e)
         {
             SelfReport.Ignore(e);
-            return null;
+            return CountUnrecorded;
         }
     }
 
-    public void CountUnrecorded() => Atomic.Add(ref _unrecorded, 1);
+    /// <summary>Tracking may begin during a wait. The ledger must hear of that permit, or its release would erase another's record.</summary>
+    public static void CountUnrecorded(IWaitable semaphore)
+    {
+        if (((IPermitSource)semaphore).Ledger is { } ledger)
+        {
+            Atomic.Add(ref ledger._unrecorded, 1);
+        }
+    }
 
     public void Release(int count)
     {
@@ -105,7 +112,7 @@ internal sealed class PermitLedger(int unrecorded)
 
         public long Since { get; private set; }
 
-        public void Take()
+        public void Take(IWaitable semaphore)
         {
             Since = Clock.Now;
             try
@@ -123,7 +130,7 @@ internal sealed class PermitLedger(int unrecorded)
                 // Better to lose the record than the permit.
             }
 
-            ledger.CountUnrecorded();
+            CountUnrecorded(semaphore);
         }
     }
 }

@@ -51,7 +51,7 @@ internal sealed class Recorder : IWaitObserver
                 }
 
                 // The runtime has events and counters of its own for its monitor.
-                if (Dispatcher.IsDelivering && target is not MonitorLine)
+                if (Dispatcher.TakesWaits && target is not MonitorLine)
                 {
                     Dispatcher.Post(wait with
                     {

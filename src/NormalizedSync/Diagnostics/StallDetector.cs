@@ -35,7 +35,7 @@ internal sealed class StallDetector(ContentionWatchOptions options, bool isDetai
     public List<ContentionReport> Scan()
     {
         var graph = new WaitGraph();
-        if (Inquiries.AskForHolders(graph, graph.Lines.Where(line => IsStalled(line, graph.Now))))
+        if (StackRequests.AskForHolders(graph, graph.Lines.Where(line => IsStalled(line, graph.Now))))
         {
             graph = new WaitGraph();
         }
@@ -77,7 +77,7 @@ internal sealed class StallDetector(ContentionWatchOptions options, bool isDetai
         _lastScan = now;
         if (_capturesStacks)
         {
-            Inquiries.AskForStacks(news);
+            StackRequests.AskForStacks(news);
         }
 
         news.Sort(WorstFirst);

@@ -12,16 +12,19 @@ internal sealed class SyncEventSource : EventSource, IWaitSink
     /// <summary>The argument with which a trace session asks for a watch.</summary>
     private const string ThresholdArgument = "StallThresholdMs";
 
+    private const EventKeywords NoEventsKeyword = (EventKeywords)0x8000;
+
     private WatchRequest? _wanted;
     private WatchRequest? _served;
     private ContentionWatch? _watch;
+    private volatile bool _isAskedForMoreThanCounters;
 
     // Only a tick ends the watch, so the dispatcher must outlive it.
-    bool IWaitSink.HasListeners => IsEnabled() || Atomic.Read(ref _watch) is not null;
+    bool IWaitSink.HasListeners => (IsEnabled() && _isAskedForMoreThanCounters) || Atomic.Read(ref _watch) is not null;
 
     void IWaitSink.Deliver(WaitBatch batch)
     {
-        if (!IsEnabled(EventLevel.Informational, EventKeywords.None))
+        if (!_isAskedForMoreThanCounters || !IsEnabled(EventLevel.Informational, Keywords.Waits))
         {
             return;
         }
@@ -64,13 +67,13 @@ internal sealed class SyncEventSource : EventSource, IWaitSink
 
     void IWaitSink.Abandon() => StopWatch();
 
-    [Event(1, Level = EventLevel.Informational, Version = 1)]
+    [Event(1, Level = EventLevel.Informational, Keywords = Keywords.Waits, Version = 1)]
     public void WaitEnded(
         string kind, string name, int threadId, double durationMs, double spunMs, bool spinWon, int parks, bool handedOff, bool succeeded,
         int instance, long osThreadId, long ownerOsThreadId, double endedMsAgo, string heldAt) =>
         WriteEvent(1, kind, name, threadId, durationMs, spunMs, spinWon, parks, handedOff, succeeded, instance, osThreadId, ownerOsThreadId, endedMsAgo, heldAt);
 
-    [Event(2, Level = EventLevel.Informational)]
+    [Event(2, Level = EventLevel.Informational, Keywords = Keywords.Waits)]
     public void WaitsDropped(long count) => WriteEvent(2, count);
 
     [Event(3, Level = EventLevel.Warning)]
@@ -82,6 +85,10 @@ internal sealed class SyncEventSource : EventSource, IWaitSink
 
     protected override void OnEventCommand(EventCommandEventArgs command)
     {
+        // dotnet-counters enables every source that it is given, with no keyword, which IsEnabled takes for all of them.
+        bool wantsOnlyCounters = command.Arguments is { Count: 1 } only && only.ContainsKey("EventCounterIntervalSec")
+            && IsEnabled(EventLevel.LogAlways, NoEventsKeyword) && !IsEnabled(EventLevel.Verbose, NoEventsKeyword);
+        _isAskedForMoreThanCounters = command.Command == EventCommand.Enable ? _isAskedForMoreThanCounters || !wantsOnlyCounters : _isAskedForMoreThanCounters && IsEnabled();
         if (command.Command != EventCommand.Enable)
         {
             return;
@@ -114,6 +121,11 @@ internal sealed class SyncEventSource : EventSource, IWaitSink
         Stall(report.Kind.ToString(), report.Name, report.Cause.ToString(), report.WaitTime.TotalMilliseconds, report.WaiterCount, report.ToString());
 
     private static double Milliseconds(long nanoseconds) => (double)nanoseconds / Nanoseconds.PerMillisecond;
+
+    public static class Keywords
+    {
+        public const EventKeywords Waits = (EventKeywords)1;
+    }
 
     /// <summary>One session's wish for a watch. No record: two equal wishes must differ.</summary>
     private sealed class WatchRequest(TimeSpan threshold)

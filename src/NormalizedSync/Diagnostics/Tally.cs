@@ -3,24 +3,13 @@ using NormalizedSync.Platform;
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>A sum of waits. It counts in ticks: in nanoseconds, 100,000 waiting tasks would overflow it in a day.</summary>
-internal struct Tally
+internal struct Tally(in FinishedWait wait)
 {
-    public Tally(in FinishedWait wait)
-    {
-        Count = 1;
-        Longest = wait.Outcome.Duration;
-        TicksSpun = wait.Outcome.Spun / Nanoseconds.PerTick;
-        TicksAsleep = (wait.Outcome.Duration / Nanoseconds.PerTick) - TicksSpun;
-    }
-
-    public long Count { get; private set; }
+    public long Count = 1, TicksSpun = wait.Outcome.Spun / Nanoseconds.PerTick;
+    public long TicksAsleep = (wait.Outcome.Duration / Nanoseconds.PerTick) - (wait.Outcome.Spun / Nanoseconds.PerTick);
 
     /// <summary>In nanoseconds.</summary>
-    public long Longest { get; private set; }
-
-    public long TicksSpun { get; private set; }
-
-    public long TicksAsleep { get; private set; }
+    public long Longest = wait.Outcome.Duration;
 
     public void Add(Tally other)
     {

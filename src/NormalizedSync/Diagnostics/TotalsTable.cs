@@ -111,12 +111,7 @@ internal sealed class TotalsTable
         public bool TryAdd(Tally tally)
         {
             ref Stripe? slot = ref _stripes[Limits.CurrentStripe];
-            if (Atomic.Read(ref slot) is null)
-            {
-                Atomic.CompareExchange(ref slot, new Stripe(), null);
-            }
-
-            Stripe stripe = slot!;
+            Stripe stripe = Atomic.Read(ref slot) ?? Atomic.Publish(ref slot, new Stripe());
             stripe.Guard.Enter();
 
             // Pairs with the exchange in Close: either this sees the row closed, or that finds this stripe and waits for its guard.

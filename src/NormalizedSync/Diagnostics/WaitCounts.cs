@@ -6,15 +6,7 @@ internal struct WaitCounts
     /// <summary>The number of kinds. A wait for a pulse is never counted.</summary>
     public const int Kinds = (int)WaitKind.AsyncLock + 1;
 
-    public long Contentions { get; private set; }
-
-    public long SpinsWon { get; private set; }
-
-    public long SpinsLost { get; private set; }
-
-    public long Parks { get; private set; }
-
-    public long HandOffs { get; private set; }
+    public long Contentions, SpinsWon, SpinsLost, Parks, HandOffs;
 
     public void Add(in FinishedWait wait)
     {

@@ -21,7 +21,7 @@ internal sealed class WaitGraph
         foreach (WaitSnapshot wait in WaitSnapshot.All())
         {
             _innermost[wait.Thread.Id] = wait;
-            foreach (object gate in wait.Inquiry?.Held ?? [])
+            foreach (object gate in wait.StackRequest?.Held ?? [])
             {
                 _monitorHolders[new Identity(gate)] = wait;
             }
@@ -33,9 +33,9 @@ internal sealed class WaitGraph
             }
         }
 
-        foreach (WaitQueue queue in WaitQueue.WithTasks)
+        foreach (QueueListing listing in QueueListing.All)
         {
-            if (queue.Tasks is > 0 and int tasks && queue.FirstTaskSince() is { } since)
+            if (listing.Queue is { Tasks: > 0 and int tasks } queue && queue.FirstTaskSince() is { } since)
             {
                 Add(queue.Target, WaitSubject.Of(queue.Target), since).Tasks = tasks;
             }
@@ -56,7 +56,7 @@ internal sealed class WaitGraph
     /// <summary>The innermost wait of each thread that waits.</summary>
     public ICollection<WaitSnapshot> Waits => _innermost.Values;
 
-    private static bool IsOwnerStillBlocked(WaitLine line) => line.OwnerWait!.IsStillBlocked(line.Next!.Threads);
+    private static bool IsOwnerStillBlocked(WaitLine line) => line.OwnerWait!.IsStillBlocked;
 
     private WaitLine Add(IWaitable? target, WaitSubject subject, long since)
     {

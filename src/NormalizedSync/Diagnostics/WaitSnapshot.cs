@@ -24,10 +24,14 @@ internal sealed class WaitSnapshot
     public IWaitable? Target { get; }
 
     /// <summary>What the thread has told about this wait. Null if it was never asked.</summary>
-    public Inquiry? Inquiry { get; private set; }
+    public StackRequest? StackRequest { get; private set; }
 
     /// <summary>Whether the thread has waited without a break since it was seen.</summary>
     public bool IsStillWaiting => MonitorWait is { IsOver: false } || (Waiter is not null && IsWaiting(Waiter.RecentStatus) && Waiter.Serial == Serial);
+
+    /// <summary>Whether it is still waiting, and for the owner: a reader enters beside an upgradeable one, unless a writer stops it.</summary>
+    public bool IsStillBlocked =>
+        (Waiter is null || (Waiter.RecentStatus != WaiterStatus.AwaitingPulse && !Target!.Queue.LooksAvailable(Waiter.Mode, Thread.Id))) && IsStillWaiting;
 
     private ThreadWaiter? Waiter { get; init; }
 
@@ -55,7 +59,7 @@ internal sealed class WaitSnapshot
 
             for (MonitorWait? wait = Atomic.Read(ref thread.MonitorWait); wait is not null; wait = wait.Outer)
             {
-                snapshots.Add(new WaitSnapshot(thread, WaitSubject.Of(wait.Line), wait.Since, wait.Line) { MonitorWait = wait, Inquiry = wait.Inquiry });
+                snapshots.Add(new WaitSnapshot(thread, WaitSubject.Of(wait.Line), wait.Since, wait.Line) { MonitorWait = wait, StackRequest = wait.StackRequest });
             }
         }
 
@@ -63,17 +67,7 @@ internal sealed class WaitSnapshot
         return snapshots;
     }
 
-    /// <summary>Whether the thread is still waiting, and for the owner: a reader enters beside an upgradeable one, unless it is parked behind a writer.</summary>
-    /// <param name="line">All waits for the same primitive.</param>
-    public bool IsStillBlocked(List<WaitSnapshot> line) => Waiter?.RecentStatus switch
-    {
-        null => IsStillWaiting,
-        WaiterStatus.AwaitingPulse => false,
-        var status when Target!.Queue.LooksAvailable(Waiter.Mode, Thread.Id) && (status != WaiterStatus.Parked || !line.Exists(IsBarrierToReaders)) => false,
-        _ => IsStillWaiting,
-    };
-
-    public ReportedThread Describe(long now) => new(Thread.Id, Thread, Inquiry?.Stack, Subject, Math.Max(0, now - Since));
+    public ReportedThread Describe(long now) => new(Thread.Id, Thread, StackRequest?.Stack, Subject, Math.Max(0, now - Since));
 
     /// <summary>Wakes a thread in one of our queues to answer. False if no answer is to be waited for.</summary>
     public bool TryAsk(bool forStack)
@@ -84,40 +78,37 @@ internal sealed class WaitSnapshot
             bool answers = forStack && MonitorWait.NextAnswer - Clock.Now < Limits.AnswerTime;
             if (answers)
             {
-                MonitorWait.Inquiry.Ask(forStack);
+                MonitorWait.StackRequest.Ask(forStack);
             }
 
             return answers;
         }
 
-        // A waiter that answers may be passed meanwhile, and the async lock promises its order.
-        if (Waiter is null || Subject.Kind == WaitKind.AsyncLock)
+        if (Waiter is null)
         {
             return false;
         }
 
-        // Another watch may be asking too. An inquiry that arrives after the wait has ended is ignored for its serial.
-        Inquiry? present = Atomic.Read(ref Waiter.Inquiry);
+        // Another watch may be asking too. A request that arrives after the wait has ended is ignored for its serial.
+        StackRequest? present = Atomic.Read(ref Waiter.StackRequest);
         if (present?.Serial != Serial && IsStillWaiting)
         {
-            _ = Atomic.CompareExchange(ref Waiter.Inquiry, new Inquiry(Serial), present);
+            _ = Atomic.CompareExchange(ref Waiter.StackRequest, new StackRequest(Serial), present);
         }
 
         // One that is still open was not answered in time before: the thread is running a handler, or is suspended.
-        Inquiry = InquiryOf(Waiter, Serial);
-        bool isResponsive = Inquiry is { IsOpen: false };
-        Inquiry?.Ask(forStack);
+        StackRequest = RequestOf(Waiter, Serial);
+        bool isResponsive = StackRequest is { IsOpen: false };
+        StackRequest?.Ask(forStack);
         _ = Waiter.Parker.Unpark();
-        return isResponsive || (forStack && Inquiry is not null);
+        return isResponsive || (forStack && StackRequest is not null);
     }
 
     private static int OldestFirst(WaitSnapshot a, WaitSnapshot b) => a.Since.CompareTo(b.Since);
 
-    private static bool IsBarrierToReaders(WaitSnapshot wait) => wait.Waiter?.Mode is WaitMode.Exclusive or WaitMode.Ordered && wait.IsStillWaiting;
+    private static bool IsWaiting(WaiterStatus status) => status is WaiterStatus.Parked or WaiterStatus.Awake or WaiterStatus.Bypassed or WaiterStatus.AwaitingPulse;
 
-    private static bool IsWaiting(WaiterStatus status) => status is WaiterStatus.Parked or WaiterStatus.Awake or WaiterStatus.Away or WaiterStatus.AwaitingPulse;
-
-    private static Inquiry? InquiryOf(ThreadWaiter waiter, int serial) => Atomic.Read(ref waiter.Inquiry) is { } inquiry && inquiry.Serial == serial ? inquiry : null;
+    private static StackRequest? RequestOf(ThreadWaiter waiter, int serial) => Atomic.Read(ref waiter.StackRequest) is { } request && request.Serial == serial ? request : null;
 
     private static WaitSnapshot? Of(ThreadRecord thread, ThreadWaiter waiter)
     {
@@ -142,7 +133,7 @@ internal sealed class WaitSnapshot
         {
             Waiter = waiter,
             Serial = serial,
-            Inquiry = InquiryOf(waiter, serial),
+            StackRequest = RequestOf(waiter, serial),
         };
     }
 }

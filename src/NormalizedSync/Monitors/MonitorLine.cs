@@ -172,6 +172,8 @@ internal sealed class MonitorLine(object gate) : IWaitable
         return wasReleased;
     }
 
+    public void GiveBack(ref nint state, WaitMode mode) => state = Released;
+
     public void Update(ref nint state, int argument) => state = argument;
 
     // The time keeps a thread that barges in now from being blamed for the hold that has ended.
@@ -180,6 +182,4 @@ internal sealed class MonitorLine(object gate) : IWaitable
         Atomic.Write(ref _lastRelease, Clock.Now);
         WaitQueue.Update(this, Released);
     }
-
-    public void GiveBack(WaitMode mode) => WaitQueue.Update(this, Released);
 }

@@ -12,7 +12,7 @@ internal sealed class MonitorWait
     /// How long a thread yields before its first park, and after a wake-up from a thread that is on its way into <c>Wait</c>.
     /// Nobody announces an unrouted release, and on Windows the timer that would find it takes a tick of 15.6 ms.
     /// </summary>
-    private const long YieldTime = Nanoseconds.PerMillisecond;
+    private const long YieldTime = Tuning.LongestYielding;
 
     /// <summary>The timer of a park grows with the wait up to this, which is about that tick.</summary>
     private const long LongestPark = 15 * Nanoseconds.PerMillisecond;
@@ -48,12 +48,12 @@ internal sealed class MonitorWait
     /// <summary>Set before the wait shows in <see cref="ThreadRecord.MonitorWait"/>.</summary>
     public MonitorLine Line => _line!;
 
-    public Inquiry Inquiry { get; } = new(0);
+    public StackRequest StackRequest { get; } = new(0);
 
     /// <summary>The wait during which the thread pumped the message that began this one.</summary>
     public MonitorWait? Outer { get; }
 
-    /// <summary>When the thread will next come by its <see cref="Inquiry"/>, or last did.</summary>
+    /// <summary>When the thread will next come by its <see cref="StackRequest"/>, or last did.</summary>
     public long NextAnswer => Atomic.Read(ref _nextAnswer);
 
     public bool IsOver => Atomic.Read(ref _isOver) != 0;
@@ -108,8 +108,8 @@ internal sealed class MonitorWait
                 if (isWatched)
                 {
                     long untilStack = MonitorMode.StacksAfter - waited;
-                    Inquiry.Ask(forStack: untilStack <= 0);
-                    Inquiry.Write();
+                    StackRequest.Ask(forStack: untilStack <= 0);
+                    StackRequest.Write();
                     left = Math.Min(left, Math.Min(Math.Max(waited, FirstSlice), untilStack > 0 ? untilStack : left));
                 }
 
@@ -144,7 +144,7 @@ internal sealed class MonitorWait
     private void Park(long timeout, ref bool taken)
     {
         bool isWoken = false;
-        new BlockingWait(Line.Queue, WaitMode.Exclusive, spinTime: 0, doublings: 0, timeout, default).Take(ref isWoken);
+        new BlockingWait(Line.Queue, WaitMode.Exclusive, spinTime: 0, timeout, default).Take(ref isWoken);
         Poll(isWoken && Line.TakeImminentRelease() ? YieldTime : 0, ref taken);
         if (taken || !isWoken)
         {

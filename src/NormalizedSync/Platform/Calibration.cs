@@ -73,26 +73,7 @@ internal static class Calibration
             }
         }
 
-        s_pausePicoseconds = PicosecondsPerPause(best, pauses, clockReads: 1);
+        s_pausePicoseconds = (int)Math.Min(Math.Max(((best * PicosecondsPerNanosecond) - s_clockPicoseconds) / pauses, CheapestPausePicoseconds), int.MaxValue);
         Atomic.Write(ref s_stage, Measured);
-    }
-
-    /// <summary>What a pause cost in a stretch of pauses and clock reads.</summary>
-    public static int PicosecondsPerPause(long elapsed, int pauses, int clockReads)
-    {
-        long pausing = (elapsed * PicosecondsPerNanosecond) - ((long)clockReads * s_clockPicoseconds);
-        return (int)Math.Min(Math.Max(pausing / pauses, CheapestPausePicoseconds), int.MaxValue);
-    }
-
-    /// <summary>Takes a spin's own figure if it contradicts ours: the thread is on another kind of core, or the VM has moved.</summary>
-    public static void Correct(int observedPicoseconds)
-    {
-        // A gap's figure includes its share of the clock reads, whose cost is known only roughly.
-        int tolerance = s_clockPicoseconds / Tuning.PausesPerClockRead;
-        int low = Math.Min(observedPicoseconds, PausePicoseconds), high = Math.Max(observedPicoseconds, PausePicoseconds);
-        if (high > (low * Tuning.RecalibrationFactor) + tolerance)
-        {
-            s_pausePicoseconds = observedPicoseconds;
-        }
     }
 }

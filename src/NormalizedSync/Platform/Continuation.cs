@@ -3,56 +3,53 @@ namespace NormalizedSync.Platform;
 /// <summary>Brings an awaiter's callback and the end of its wait together, in either order, and then schedules the callback. It can be reused.</summary>
 internal sealed class Continuation : WorkItem
 {
-    private const int Registered = 1;
-    private const int Completed = 2;
+    // The bits of the stage. Above them is the version of the wait, so that an awaiter of an earlier wait can change nothing.
+    private const long Claimed = 1;
+    private const long Registered = 2;
+    private const long Completed = 4;
+    private const long NextVersion = 8;
 
-    private int _stage;
+    private long _stage;
 
     // One of the two, from the registration until it is on its way.
     private Action? _callback;
     private Resumption? _resumption;
 
-    public bool IsCompleted => (Atomic.Read(ref _stage) & Completed) != 0;
+    public long Version => Atomic.Read(ref _stage) & -NextVersion;
 
-    public static Continuation CreateCompleted() => new() { _stage = Completed };
+    /// <summary>Also true for an earlier version, so that awaiting it throws at once.</summary>
+    public bool IsOver(long version) => (Atomic.Read(ref _stage) ^ version) >= Completed;
 
-    public void ThrowIfRegistered()
+    public bool IsAwaited(long version) => (Atomic.Read(ref _stage) & ~Registered) == version + Claimed;
+
+    /// <summary>With no wait to end, or as a second one, the callback is scheduled at once. An exception from here would end the process.</summary>
+    public static void Register(Continuation? wait, long version, Action callback, ExecutionContext? flow, bool useCurrentScheduler)
     {
-        if ((Atomic.Read(ref _stage) & Registered) != 0)
-        {
-            throw new InvalidOperationException("This entry is being awaited already. To await it more than once, keep the task from one call of AsTask.");
-        }
-    }
-
-    public void Register(Action callback, ExecutionContext? flow, bool useCurrentScheduler)
-    {
-        ThrowIfRegistered();
         SynchronizationContext? context = useCurrentScheduler ? SynchronizationContext.Current : null;
         context = context?.GetType() == typeof(SynchronizationContext) ? null : context;
         TaskScheduler? scheduler = useCurrentScheduler && TaskScheduler.Current is var current && current != TaskScheduler.Default ? current : null;
-        if (flow is null && context is null && scheduler is null)
-        {
-            _callback = callback;
-        }
-        else
-        {
-            _resumption = new Resumption(callback, flow, context, scheduler);
-        }
-
-        Advance(Registered);
+        Resumption? resumption = flow is null && context is null && scheduler is null ? null : new(callback, flow, context, scheduler);
+        wait = wait?.TryAdd(version, Claimed) == true ? wait : new() { _stage = Claimed + Completed };
+        wait._callback = resumption is null ? callback : null;
+        wait._resumption = resumption;
+        wait.Advance(Registered);
     }
 
     public void Complete() => Advance(Completed);
 
-    /// <summary>False if the callback has yet to be taken out.</summary>
+    /// <summary>True for the one caller that may take the result.</summary>
+    public bool TryUseUp(long version) => TryAdd(version, NextVersion);
+
+    /// <summary>After <see cref="TryUseUp"/>. False if a callback has yet to be put in or taken out.</summary>
     public bool TryReset()
     {
-        if (Atomic.Read(ref _callback) is not null || Atomic.Read(ref _resumption) is not null)
+        long stage = Atomic.Read(ref _stage);
+        if ((stage & (Claimed + Registered)) == Claimed || Atomic.Read(ref _callback) is not null || Atomic.Read(ref _resumption) is not null)
         {
             return false;
         }
 
-        _stage = 0;
+        Atomic.Write(ref _stage, stage & -NextVersion);
         return true;
     }
 
@@ -64,10 +61,23 @@ internal sealed class Continuation : WorkItem
         callback();
     }
 
-    // The later of the two additions sees both, and all that was written before the earlier one.
-    private void Advance(int step)
+    private bool TryAdd(long version, long step)
     {
-        if (Atomic.Add(ref _stage, step) != Registered + Completed)
+        while (Atomic.Read(ref _stage) is var stage && (stage & -NextVersion) == version && (stage & step & Claimed) == 0)
+        {
+            if (Atomic.CompareExchange(ref _stage, stage + step, stage) == stage)
+            {
+                return true;
+            }
+        }
+
+        return false;
+    }
+
+    // The later of the two additions sees both, and all that was written before the earlier one.
+    private void Advance(long step)
+    {
+        if ((~Atomic.Add(ref _stage, step) & (Registered + Completed)) != 0)
         {
             return;
         }
@@ -91,6 +101,7 @@ internal sealed class Continuation : WorkItem
         /// <summary>The callback holds a lock by now, so it must run: on the pool, if its own scheduler refuses it.</summary>
         public void Schedule()
         {
+            using var error = LastError.Keep();
             bool interrupted = false, isPosted = false;
             for (bool retry = context is not null || scheduler is not null; retry && !isPosted;)
             {

@@ -17,9 +17,9 @@ internal struct SpinGuard
     public void Enter()
     {
         Invariant.Check(_holder != Environment.CurrentManagedThreadId);
-        if (Atomic.CompareExchange(ref _holder, Held, 0) != 0)
+        for (long start = 0; Atomic.CompareExchange(ref _holder, Held, 0) != 0;)
         {
-            EnterContended();
+            AwaitExit(start = start == 0 ? Clock.Now : start);
         }
 
         NoteHolder();
@@ -39,17 +39,18 @@ internal struct SpinGuard
     [Conditional(Invariant.Symbol)]
     private void NoteHolder() => _holder = Environment.CurrentManagedThreadId;
 
-    private void EnterContended()
+    /// <summary>Returns once it has seen the guard free. With 0, the wait counts from now.</summary>
+    public void AwaitExit(long start = 0)
     {
-        long start = Clock.Now;
-        do
+        while (Atomic.Read(ref _holder) != 0)
         {
-            long waited = Clock.Now - start;
-            if (waited < Tuning.GuardSpinTime && Cpu.Count > 1)
+            // A longer wait than one gap means that the holder is off the processor.
+            long now = Clock.Now, waited = now - (start = start == 0 ? now : start);
+            if (waited < Tuning.LongestGap && Cpu.Count > 1)
             {
                 Cpu.Pause(1);
             }
-            else if (waited < Tuning.GuardYieldTime)
+            else if (waited < Tuning.LongestYielding)
             {
                 Scheduler.Yield();
             }
@@ -58,6 +59,5 @@ internal struct SpinGuard
                 Scheduler.SleepUninterrupted();
             }
         }
-        while (Atomic.Read(ref _holder) != 0 || Atomic.CompareExchange(ref _holder, Held, 0) != 0);
     }
 }

@@ -6,11 +6,8 @@ internal static class Tuning
     /// <summary>About what parking and waking cost in processor time, so a failed spin at most doubles the price of a wait.</summary>
     public const long SpinTime = 10 * Nanoseconds.PerMicrosecond;
 
-    /// <summary>
-    /// Where longer spins win, the default policy doubles that up to twice: to about the delay of a wake-up on an idle core.
-    /// Without it, holds of tens of microseconds do not overlap with the work between them.
-    /// </summary>
-    public const int SpinDoublings = 2;
+    /// <summary>The most yields before a park. If nothing else runs, they take about as long as waking a thread on an idle core.</summary>
+    public const int MostYields = 128;
 
     /// <summary>Covers the wake-up of the thread being waited for, when its core has to leave an idle state.</summary>
     public const long LowLatencySpinTime = 50 * Nanoseconds.PerMicrosecond;
@@ -42,24 +39,15 @@ internal static class Tuning
     /// <summary>Twice what timer slack adds to every sleep. A shorter one would gain little for its wake-up.</summary>
     public const long FineSleep = 100 * Nanoseconds.PerMicrosecond;
 
-    /// <summary>Without a precise timer, a polling wait yields this long before it accepts a whole <c>Thread.Sleep(1)</c>.</summary>
-    public const long CoarseSleepAfter = Nanoseconds.PerMillisecond;
+    /// <summary>No wait goes on yielding for longer. A yield never runs a thread of lower priority, and by then even <c>Sleep(1)</c> is no great delay.</summary>
+    public const long LongestYielding = Nanoseconds.PerMillisecond;
 
     /// <summary>The longest interval of <c>Poll</c>: twenty calls a second are cheap even for I/O, and people notice no delay.</summary>
     public const long LongestPollInterval = 50 * Nanoseconds.PerMillisecond;
-
-    /// <summary>A guard is held for a few dozen instructions. A longer wait means that its holder is off the processor.</summary>
-    public const long GuardSpinTime = 2 * Nanoseconds.PerMicrosecond;
-
-    /// <summary>A yield never runs a holder of lower priority, so a wait for a guard or a spin lock sleeps after this long.</summary>
-    public const long GuardYieldTime = 2 * Nanoseconds.PerMillisecond;
 
     /// <summary>The least length of a calibration sample: twenty ticks of the coarsest clock in use (100 ns).</summary>
     public const long CalibrationSampleTime = 2 * Nanoseconds.PerMicrosecond;
 
     /// <summary>The best of this many samples counts, so an interrupt or a preemption in some of them does not.</summary>
     public const int CalibrationSamples = 5;
-
-    /// <summary>A spin replaces the calibrated cost when it finds it wrong by this factor. Less is within its own noise.</summary>
-    public const double RecalibrationFactor = 1.5;
 }

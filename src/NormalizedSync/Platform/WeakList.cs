@@ -1,15 +1,16 @@
 namespace NormalizedSync.Platform;
 
-/// <summary>A set that only grows, keeps nothing alive and takes no lock. It stays within about twice its living items.</summary>
+/// <summary>A set that keeps nothing alive and takes no lock. It stays within about twice its living items.</summary>
 internal struct WeakList<T>
     where T : class
 {
-    private const int FewestAddsPerSweep = 16;
+    private const int FewestChangesPerSweep = 16;
 
     private Node? _first;
-    private int _addsUntilSweep;
+    private int _changesUntilSweep;
 
-    public void Add(T item)
+    /// <summary>Returns the entry, for <see cref="Remove"/>. An item that is collected needs no removing.</summary>
+    public WeakReference Add(T item)
     {
         var node = new Node(item);
         do
@@ -18,15 +19,14 @@ internal struct WeakList<T>
         }
         while (Atomic.CompareExchange(ref _first, node, node.Next) != node.Next);
 
-        try { }
-        finally
-        {
-            // Only one thread sees this count, so only one unlinks. It never unlinks the first node, which an Add may be replacing.
-            if (Atomic.Add(ref _addsUntilSweep, -1) == -FewestAddsPerSweep)
-            {
-                Atomic.Exchange(ref _addsUntilSweep, SweepBehind(node));
-            }
-        }
+        CountChange();
+        return node;
+    }
+
+    public void Remove(WeakReference entry)
+    {
+        entry.Target = null;
+        CountChange();
     }
 
     public List<T> ToList()
@@ -38,9 +38,26 @@ internal struct WeakList<T>
             {
                 items.Add(item);
             }
+            else
+            {
+                CountChange();
+            }
         }
 
         return items;
+    }
+
+    private void CountChange()
+    {
+        try { }
+        finally
+        {
+            // Only one thread sees this count, so only one unlinks. It never unlinks the first node, which an Add may be replacing.
+            if (Atomic.Add(ref _changesUntilSweep, -1) == -FewestChangesPerSweep)
+            {
+                Atomic.Exchange(ref _changesUntilSweep, SweepBehind(Atomic.Read(ref _first)!) / 2);
+            }
+        }
     }
 
     private static int SweepBehind(Node last)
@@ -62,7 +79,7 @@ internal struct WeakList<T>
         return living;
     }
 
-    private sealed class Node(T item) : WeakReference(item)
+    private sealed class Node(T item) : WeakReference(item, trackResurrection: true)
     {
         public Node? Next;
     }

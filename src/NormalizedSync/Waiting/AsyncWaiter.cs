@@ -4,25 +4,29 @@ using NormalizedSync.Platform;
 namespace NormalizedSync.Waiting;
 
 /// <summary>A task's place in a queue. Whoever gives it a final status under the guard completes it afterwards.</summary>
-internal abstract class AsyncWaiter(WaitQueue queue) : Waiter(threadId: 0)
+internal abstract class AsyncWaiter() : Waiter(threadId: 0)
 {
+    /// <summary>Given to the last task that leaves a queue, which keeps it for its next wait or returns it outside the guard.</summary>
+    public QueueListing? Listing;
+
+    private WaitQueue? _queue;
     private CancellationToken _token;
     private CancellationTokenRegistration _registration;
     private Timer? _timer;
     private long _deadline;
 
-    // Null unless the wait is observed. In a box, because a long line has many waiters and is seldom observed.
+    // Null unless the wait is observed. In a box, because a long queue has many waiters and is seldom observed.
     private StrongBox<Holder>? _observed;
-
-    protected WaitQueue Queue => queue;
 
     public sealed override bool Wake()
     {
+        WaitQueue queue = _queue!;
         CancellationToken token = _token;
         WaiterStatus status = Status;
         bool granted = status == WaiterStatus.Granted, isReusable = false;
         try
         {
+            Listing?.Show(null);
             if (_observed is not null)
             {
                 queue.Observer!.WaitEnded(queue.Target, null, new WaitOutcome(granted, 0, Clock.Now - Since, WasHandedOff: granted, IsTask: true) { Holder = _observed.Value });
@@ -31,30 +35,39 @@ internal abstract class AsyncWaiter(WaitQueue queue) : Waiter(threadId: 0)
             isReusable = StopCallbacks() && granted;
             _token = default;
             _registration = default;
+            _queue = isReusable ? null : queue;
+            if (!isReusable)
+            {
+                Listing?.Return();
+                Listing = null;
+            }
         }
         finally
         {
             // Last, because the sooner this thread is back in the pool, the likelier it runs the continuation with a warm cache.
-            Complete(status, isReusable, token);
+            Complete(queue.Target, status, isReusable, token);
         }
 
         return true;
     }
 
-    /// <summary>The slow path of a task. All that can allocate or throw comes before it joins the line.</summary>
-    protected void Start(WaitMode mode, long timeout, CancellationToken token)
+    /// <summary>The slow path of a task. All that can allocate or throw comes before it joins the queue.</summary>
+    protected void Start(WaitQueue queue, long timeout, CancellationToken token)
     {
-        queue.ExpectTasks();
+        QueueListing? listing = Listing ?? QueueListing.Take();
+        Listing = null;
         try { }
         finally
         {
-            Prepare(mode, timeout, token);
-            queue.Join(this);
+            Prepare(queue, timeout, token);
+            queue.Join(this, ref listing);
         }
+
+        listing?.Return();
     }
 
     /// <summary>Tells the caller how the wait has ended. The waiter is reusable if no callback can reach it any more.</summary>
-    protected abstract void Complete(WaiterStatus status, bool isReusable, CancellationToken token);
+    protected abstract void Complete(IWaitable target, WaiterStatus status, bool isReusable, CancellationToken token);
 
     private static void Cancel(object? waiter) => ((AsyncWaiter)waiter!).Leave(WaiterStatus.Canceled);
 
@@ -73,10 +86,10 @@ internal abstract class AsyncWaiter(WaitQueue queue) : Waiter(threadId: 0)
         }
     }
 
-    private void Prepare(WaitMode mode, long timeout, CancellationToken token)
+    private void Prepare(WaitQueue queue, long timeout, CancellationToken token)
     {
         Status = WaiterStatus.Idle;
-        Mode = mode;
+        _queue = queue;
         _observed = queue.Observer!.IsListening(Untimed) ? _observed ?? new() : null;
         _observed?.Value = Holder.Of(queue.Target);
         Since = _observed is null ? Untimed : Clock.Now;
@@ -100,7 +113,7 @@ internal abstract class AsyncWaiter(WaitQueue queue) : Waiter(threadId: 0)
         }
     }
 
-    private void Leave(WaiterStatus status) => queue.Leave(this, status);
+    private void Leave(WaiterStatus status) => _queue!.Leave(this, status);
 
     /// <summary>True if no callback can reach this waiter any more.</summary>
     private bool StopCallbacks()

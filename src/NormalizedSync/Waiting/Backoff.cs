@@ -15,6 +15,7 @@ internal struct Backoff
 
     public Backoff(long spinTime, long sleepAfter, long timeout)
     {
+        Scheduler.NotifyDebugger();
         long budget = Spinner.Budget(spinTime);
         _start = Spinner.Start(budget);
         _deadline = Nanoseconds.Add(_start, timeout);
@@ -58,7 +59,7 @@ internal struct Backoff
     public static bool LeaveProcessor(long now, long waited, long sleepAfter, long limit)
     {
         long sleep = Math.Min(waited / Tuning.SleepDivisor, waited < Tuning.FineSleepTime ? Math.Min(limit, Tuning.FineSleep) : limit);
-        if (waited >= sleepAfter && (sleep >= Scheduler.ShortestSleep || (!PreciseTimer.IsAvailable && waited >= Tuning.CoarseSleepAfter)))
+        if (waited >= sleepAfter && (sleep >= Scheduler.ShortestSleep || (!PreciseTimer.IsAvailable && waited >= Tuning.LongestYielding)))
         {
             Scheduler.Sleep(1);
             return true;

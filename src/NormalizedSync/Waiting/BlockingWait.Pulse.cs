@@ -3,7 +3,7 @@ using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-// A lock's Wait. A pulse wakes nobody: it moves a waiter from the condition to the line, where an exit wakes it in its turn.
+// A lock's Wait. A pulse wakes nobody: it moves a waiter from the condition to the queue, where an exit wakes it in its turn.
 internal partial struct BlockingWait
 {
     /// <summary>Releases the lock until a pulse, and tells whether one came. However this ends, the lock is held again.</summary>
@@ -15,7 +15,7 @@ internal partial struct BlockingWait
         try
         {
             ThreadWaiter.Rent(_thread, _queue, _mode, _start, ref _waiter, token);
-            _queue.Policy.EndTrial(_start);
+            _queue.Restriction?.Suspend(_start);
             ReleaseNote? note;
             try { }
             finally
@@ -26,16 +26,16 @@ internal partial struct BlockingWait
 
             if (note is not null)
             {
-                _waiter!.StepAsideFor(note);
+                _waiter!.WriteReport(note);
             }
 
-            // A thread that was woken a whole spin ago and is still in line may need this processor.
+            // A thread that was woken a whole spin ago and is still queued may need this processor.
             if (!_queue.IsFirstPassedOverSince(_start - _budget))
             {
-                SpinWithin(ref _queue.Policy.ForPulse, endIfPassedOver: false, ref held);
+                SpinWithin(ref _thread.Policy.SignalSpin, ref held);
             }
 
-            WaitInLine(ref held);
+            WaitInQueue(ref held);
         }
         catch (Exception e) when (released)
         {
@@ -83,7 +83,7 @@ internal partial struct BlockingWait
             try
             {
                 _now = Clock.Now;
-                WaitInLine(ref held);
+                WaitInQueue(ref held);
             }
             catch (ThreadInterruptedException)
             {

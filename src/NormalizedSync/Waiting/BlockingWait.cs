@@ -2,7 +2,7 @@ using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>The slow path of a thread: spin or stand aside, then wait in line. It lives on the thread's stack for one call.</summary>
+/// <summary>The slow path of a thread, on every primitive: spin for a time, yield a few times, park. It lives on the thread's stack for one call.</summary>
 internal partial struct BlockingWait
 {
     private static long s_lockContentions;
@@ -10,7 +10,7 @@ internal partial struct BlockingWait
     private readonly WaitQueue _queue;
     private readonly WaitMode _mode;
     private readonly ThreadRecord _thread;
-    private readonly int _doublings;
+    private readonly int _yields;
 
     // The longest spin.
     private readonly long _budget;
@@ -18,63 +18,59 @@ internal partial struct BlockingWait
     private long _deadline;
     private CancellationToken _token;
     private ThreadWaiter? _waiter;
-    private bool _standsAside;
     private bool _hasReserved;
+
+    // Not with a short timeout, which might pass on a primitive that was often free.
+    private bool _mayBeRestricted;
 
     // The last reading of the clock.
     private long _now;
 
-    public BlockingWait(WaitQueue queue, WaitMode mode, long spinTime, int doublings, long timeout, CancellationToken token)
+    public BlockingWait(WaitQueue queue, WaitMode mode, long spinTime, long timeout, CancellationToken token)
     {
         _queue = queue;
         _mode = mode;
         _thread = ThreadRecord.Current;
-        _budget = Spinner.Budget(spinTime) << doublings;
-        _doublings = doublings;
+        _budget = Spinner.Budget(spinTime);
+
+        // A lock's waiter parks at once, as the runtime's does: beside busy processes, a yield would delay it by a time slice.
+        _yields = spinTime == 0 || queue.Target.Kind == WaitKind.Lock ? 0 : Scheduler.MostYields;
         _now = _start = Spinner.Start(_budget);
         _deadline = Nanoseconds.Add(_start, timeout);
         _token = token;
     }
 
-    private enum SpinEnd
-    {
-        TakenOrSpent,
-        TooManySpinners,
-        PassedOver,
-    }
-
-    /// <summary>How many entries of any <see cref="NormalizedLock"/> had to wait in line.</summary>
+    /// <summary>How many entries of any <see cref="NormalizedLock"/> had to queue.</summary>
     public static long LockContentions => Atomic.Read(ref s_lockContentions);
 
-    /// <summary>Sets <paramref name="taken"/> unless the timeout passes. After an exception the caller holds nothing and is in no line.</summary>
+    /// <summary>Sets <paramref name="taken"/> unless the timeout passes. After an exception the caller holds nothing and is in no queue.</summary>
     public void Take(ref bool taken)
     {
-        ref WaitPolicy policy = ref _queue.Policy;
         bool isObserved = _queue.Observer?.IsListening(_start) == true, completed = false;
         Holder holder = isObserved ? Holder.Of(_queue.Target) : default;
-        _thread.Pace.Update(_start);
+        _thread.Pace.BeginWait(_start);
+        WaitPolicy.RecordWait(_start);
 
-        // A wait with a timeout never stands aside: it might time out on a primitive that was often free.
-        _standsAside = _deadline == Nanoseconds.Infinite && policy.ShouldStandAside(_thread.Pace, _queue, _start);
+        _mayBeRestricted = _deadline - _start >= Nanoseconds.PerSecond && _mode == WaitMode.Exclusive;
         try
         {
-            // A thread that seldom comes does not let a hammering one pass it twice.
-            SpinEnd end = _standsAside ? SpinEnd.TakenOrSpent : SpinWithin(ref policy.ForEntry, !policy.IsFrequent(_thread.Pace), ref taken);
-            if (!taken && !_standsAside && end == SpinEnd.TakenOrSpent && _budget != 0 && _queue.Target is IBiasedWaitable)
+            if (!IsRestricted())
             {
-                YieldToReaders(ref taken);
+                SpinWithin(ref _queue.Target.Kind == WaitKind.Event ? ref _thread.Policy.SignalSpin : ref _thread.Policy.EntrySpin, ref taken);
+                Yield(ref taken);
             }
 
             long spun = _now - _start;
             if (!taken)
             {
-                JoinAndWait(reserveFirst: end == SpinEnd.PassedOver, ref taken);
+                JoinAndWait(ref taken);
             }
 
-            _thread.Pace.Waited += _now - _start + Tuning.ShortestGap;
+            _thread.Pace.EndWait(_start, _now);
             if (isObserved)
             {
-                Report(taken, spun, holder);
+                long asleep = _waiter is null ? 0 : Clock.Now - _start - spun;
+                _queue.Observer!.WaitEnded(_queue.Target, null, new WaitOutcome(taken, spun, asleep, _waiter?.Parks ?? 0, spun != 0, taken && _hasReserved) { Holder = holder });
             }
 
             completed = true;
@@ -84,7 +80,7 @@ internal partial struct BlockingWait
             if (taken && !completed)
             {
                 taken = false;
-                _queue.Target.GiveBack(_mode);
+                _queue.GiveBack(_mode);
             }
         }
 
@@ -95,7 +91,7 @@ internal partial struct BlockingWait
         }
     }
 
-    private void JoinAndWait(bool reserveFirst, ref bool taken)
+    private void JoinAndWait(ref bool taken)
     {
         try
         {
@@ -105,13 +101,14 @@ internal partial struct BlockingWait
                 Atomic.Add(ref s_lockContentions, 1);
             }
 
-            if (reserveFirst && !ReserveAndSpin(_start + _budget - _now, ref taken))
+            // Behind a task, nothing is to be had before joining. A thread that is still running at its hand-off leaves no gap.
+            if (_queue.Tasks != 0)
             {
-                // It went to the front as a running thread, which may barge. To sleep, it goes to the back.
-                _queue.Leave(_waiter!, WaiterStatus.Idle);
+                _queue.Claim(_waiter!, WaiterStatus.Parked, reserve: false, _now, ref taken);
+                Yield(ref taken);
             }
 
-            WaitInLine(ref taken);
+            WaitInQueue(ref taken);
         }
         finally
         {
@@ -131,32 +128,45 @@ internal partial struct BlockingWait
     }
 
     /// <summary>Claims and parks in turn. Unless <paramref name="taken"/> is set, the thread is still in the queue afterwards, also after an exception.</summary>
-    private void WaitInLine(ref bool taken)
+    private void WaitInQueue(ref bool taken)
     {
         ThreadWaiter waiter = _waiter!;
         bool reservationStands = false;
         for (int spins = 0; !taken;)
         {
+            waiter.IsRestricted = IsRestricted();
             _queue.Claim(waiter, WaiterStatus.Parked, reservationStands, _now, ref taken);
             if (taken || _now >= _deadline || _token.IsCancellationRequested)
             {
                 return;
             }
 
-            if (waiter.Inquiry is { IsOpen: true } inquiry && inquiry.Serial == waiter.Serial)
+            if (waiter.StackRequest is { IsOpen: true } request && request.Serial == waiter.Serial)
             {
-                waiter.StepAsideFor(inquiry);
+                waiter.WriteReport(request);
                 _now = Clock.Now;
                 continue;
             }
 
-            waiter.Park(_now, _deadline);
+            // A restricted writer stops no readers, so nothing else may ever wake it.
+            waiter.Park(_now, waiter.IsRestricted && _queue.ReadWrite is not null ? Math.Min(Math.Max(_now, _queue.Restriction!.End), _deadline) : _deadline);
             _now = Clock.Now;
-            bool wasWoken = waiter.RecentStatus is WaiterStatus.Awake or WaiterStatus.Away;
-            long firstWoken = Atomic.Read(ref waiter.FirstWoken), turn = firstWoken + WaitPolicy.ReserveAfter;
-            if (wasWoken && firstWoken != Waiter.Untimed && ((_standsAside && NapUntil(turn)) || _now >= turn))
+            bool wasWoken = waiter.RecentStatus is WaiterStatus.Awake or WaiterStatus.Bypassed;
+            long firstWoken = Atomic.Read(ref waiter.FirstWoken), turn = firstWoken + WaitPolicy.Turn;
+            if (!wasWoken || firstWoken == Waiter.Untimed)
             {
-                ReserveAndSpin(_budget, ref taken);
+                continue;
+            }
+
+            // A period may have begun since it queued. But a writer must not nap while it stops readers.
+            bool hasNapped = (waiter.IsRestricted || _queue.ReadWrite is null) && IsRestricted() && _queue.Restriction!.NapUntil(turn, waiter, ref _now);
+            waiter.IsRestricted = false;
+            if (hasNapped || _now >= turn)
+            {
+                // The hand-off: nobody may barge while this thread is running and waits for the next release.
+                _hasReserved = true;
+                _queue.Claim(waiter, WaiterStatus.Awake, reserve: true, _now, ref taken);
+                Spin(_budget, reserve: true, ref taken);
                 reservationStands = _budget == 0
                     || ++spins >= WaitPolicy.SpinsBeforeReservationStands
                     || _now - firstWoken >= WaitPolicy.ReservationStandsAfter;
@@ -164,125 +174,84 @@ internal partial struct BlockingWait
         }
     }
 
-    /// <summary>The hand-off: nobody may barge while this thread is running and waits for the next release.</summary>
-    private bool ReserveAndSpin(long time, ref bool taken)
+    private readonly bool IsRestricted() => _mayBeRestricted && !_hasReserved && Restriction.Excludes(_queue, _thread, _now);
+
+    private void SpinWithin(ref WaitPolicy.Allowance allowance, ref bool taken)
     {
-        _hasReserved = true;
-        _queue.Claim(_waiter!, WaiterStatus.Awake, reserve: true, _now, ref taken);
-        if (!taken)
+        if (Spin(allowance.Of(_budget), reserve: false, ref taken))
         {
-            Spin(time, _waiter!.HasReserved, endIfPassedOver: false, ref taken);
-        }
-
-        return taken;
-    }
-
-    /// <summary>Leaves the primitive to the thread that is using it, whose releases need wake nobody meanwhile. False if that stopped paying.</summary>
-    private bool NapUntil(long turn)
-    {
-        while (_queue.Policy.NapTime(_now) is > 0 and long nap && _waiter!.RecentStatus == WaiterStatus.Awake && PreciseTimer.IsAvailable)
-        {
-            long start = _now;
-            if (turn - start < nap)
-            {
-                return true;
-            }
-
-            int entries = _queue.Target.Entries;
-            _waiter.Parks++;
-            PreciseTimer.Sleep(nap);
-            _now = Clock.Now;
-            if (!_queue.Policy.RecordNap(_now, _now - start, _queue.Target.Entries - entries) || _token.IsCancellationRequested)
-            {
-                break;
-            }
-        }
-
-        return false;
-    }
-
-    /// <summary>
-    /// Among many readers, one has usually been preempted. Parking would stop them all, and waking them preempts the next.
-    /// So the thread yields, for as long as that lets other threads run.
-    /// </summary>
-    private void YieldToReaders(ref bool taken)
-    {
-        long end = Math.Min(_deadline, _now + WaitPolicy.YieldTime);
-        for (int idleYields = 0; !taken && idleYields < WaitPolicy.MostIdleYields && _now < end && !_token.IsCancellationRequested;)
-        {
-            long start = _now;
-            Scheduler.Yield();
-            _now = Clock.Now;
-            idleYields += _now - start < WaitPolicy.ShortSpin ? 1 : 0;
-            Poll(reserve: false, ref taken);
-            if (!taken && _now - _start > Tuning.InterruptLatency)
-            {
-                ThreadRecord.ThrowIfInterruptIsDue(_now);
-            }
+            allowance.Record(taken, _now - _start, _budget);
         }
     }
 
-    private SpinEnd SpinWithin(ref WaitPolicy.SpinLimit limit, bool endIfPassedOver, ref bool taken)
+    /// <summary>Polls between pauses, from outside the queue or from within it. False if it stopped because too many others spin.</summary>
+    private bool Spin(long time, bool reserve, ref bool taken)
     {
-        // However the spins of frequent threads have failed, one that seldom comes spins long enough to see itself passed over.
-        long least = endIfPassedOver && !_queue.Policy.KeepsPace(_thread.Pace) ? Math.Min(_budget, 2 * WaitPolicy.ShortSpin) : 0;
-        SpinEnd end = Spin(Math.Max(least, limit.Of(_budget, _doublings)), reserve: false, endIfPassedOver, ref taken);
-        if (end == SpinEnd.TakenOrSpent)
-        {
-            limit.Record(taken, _now - _start, _budget, _doublings);
-        }
-
-        return end;
-    }
-
-    /// <summary>Polls between pauses, from outside the line or from within it.</summary>
-    private SpinEnd Spin(long time, bool reserve, bool endIfPassedOver, ref bool taken)
-    {
-        // In line a thread cannot check for an interrupt: the exception would run handlers while others rely on it.
+        // In the queue a thread cannot check for an interrupt: the exception would run handlers while others rely on it.
         long start = _now, end = Nanoseconds.Add(start, _waiter is null ? time : Math.Min(time, Tuning.InterruptLatency));
-        var spinner = new Spinner(start, Math.Min(_deadline, end), WaitPolicy.GapShift);
-        int spinners = 0, entries = 0;
+        var spinner = new Spinner(start, Math.Min(_deadline, end));
+        int spinners = 0;
         try
         {
+            // Readers and writers that keep meeting move the word with every call, so one of them leaves the other a while alone.
+            if (_queue.ReadWrite is not null && time != 0 && _start - _thread.Pace.LastWaitEnd < 2 * Tuning.LongestGap)
+            {
+                spinner.Pause(Tuning.LongestGap);
+            }
+
             // Reading the clock has taken about one gap already, so the first poll comes at once.
-            for (bool isTimeLeft = true; isTimeLeft; isTimeLeft = !taken && !_token.IsCancellationRequested && spinner.TryPause())
+            for (bool isTimeLeft = !taken; isTimeLeft; isTimeLeft = !taken && spinners <= WaitPolicy.MostSpinners && !_token.IsCancellationRequested && spinner.TryPause())
             {
                 _now = spinner.Now;
                 Poll(reserve, ref taken);
-                if (taken || reserve || _now - start < WaitPolicy.ShortSpin)
-                {
-                    continue;
-                }
 
-                if (spinners == 0)
+                // Most spins are over sooner, and do not pay for being counted.
+                if (!taken && !reserve && spinners == 0 && _now - start > Tuning.LongestGap)
                 {
-                    entries = _queue.Target.Entries;
                     try { }
                     finally
                     {
-                        spinners = Atomic.Add(ref _queue.Policy.Spinners, 1);
+                        spinners = Atomic.Add(ref _queue.Spinners, 1);
                     }
                 }
 
-                if (spinners > WaitPolicy.MaxSpinners || (endIfPassedOver && _queue.Target.Entries != entries))
-                {
-                    return spinners > WaitPolicy.MaxSpinners ? SpinEnd.TooManySpinners : SpinEnd.PassedOver;
-                }
-
-                if (_now - start > Tuning.InterruptLatency && _waiter is null)
+                if (!taken && _waiter is null && _now - start > Tuning.InterruptLatency)
                 {
                     ThreadRecord.ThrowIfInterruptIsDue(_now);
                 }
             }
 
-            return SpinEnd.TakenOrSpent;
+            return spinners <= WaitPolicy.MostSpinners;
         }
         finally
         {
             if (spinners != 0)
             {
-                Atomic.Add(ref _queue.Policy.Spinners, -1);
+                Atomic.Add(ref _queue.Spinners, -1);
             }
+        }
+    }
+
+    /// <summary>With more threads than processors, the one that is waited for may need this one. A yield costs less than a park and its wake-up.</summary>
+    private void Yield(ref bool taken)
+    {
+        ref WaitPolicy policy = ref _thread.Policy;
+        int yields = 0;
+
+        // Behind a task the queue is strictly in order, and threads that kept joining it would form a convoy.
+        long most = policy.Yields.Of(_yields), end = Math.Min(_deadline, _start + Tuning.InterruptLatency);
+        for (; !taken && yields < most && _now < end && !_token.IsCancellationRequested && (policy.MayYield(_now) || _queue.Tasks != 0); yields++)
+        {
+            long start = _now;
+            Scheduler.Yield();
+            _now = Clock.Now;
+            policy.RecordYield(start, _now);
+            Poll(reserve: false, ref taken);
+        }
+
+        if (yields != 0)
+        {
+            policy.Yields.Record(taken, yields, _yields);
         }
     }
 
@@ -290,22 +259,16 @@ internal partial struct BlockingWait
     {
         if (_waiter is null)
         {
-            // An upgrade passes reservations, whose makers are waiting for its thread.
-            if (_mode == WaitMode.Upgrade || !_queue.IsReserved)
+            // An upgrade passes reservations, whose makers are waiting for its thread. They do not concern a reader.
+            if (_mode is WaitMode.Upgrade or WaitMode.Shared || !_queue.IsReserved)
             {
-                (_queue.Target as IBiasedWaitable)?.PrepareFor(_mode);
+                _queue.ReadWrite?.PrepareFor(_mode);
                 WaitQueue.TryTake(_queue.Target, _mode, _thread.Id, ref taken);
             }
         }
-        else if (_waiter.RecentStatus != WaiterStatus.AwaitingPulse && _queue.LooksAvailable(_mode, _thread.Id))
+        else if (_waiter.RecentStatus is var status && (status == WaiterStatus.HandedOff || (status != WaiterStatus.AwaitingPulse && _queue.LooksAvailable(_mode, _thread.Id))))
         {
             _queue.Claim(_waiter, WaiterStatus.Awake, reserve, _now, ref taken);
         }
-    }
-
-    private readonly void Report(bool taken, long spun, in Holder holder)
-    {
-        long asleep = _waiter is null ? 0 : Clock.Now - _start - spun;
-        _queue.Observer!.WaitEnded(_queue.Target, null, new WaitOutcome(taken, spun, asleep, _waiter?.Parks ?? 0, spun != 0, taken && _hasReserved) { Holder = holder });
     }
 }

@@ -44,6 +44,7 @@ internal sealed class HandleMirror
     /// <summary>The word is read under the guard, so the last caller leaves the handle right whatever the order of the changes.</summary>
     public void Follow()
     {
+        using var error = LastError.Keep();
         bool isOpen = false;
         try
         {

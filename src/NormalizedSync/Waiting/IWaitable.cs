@@ -1,22 +1,19 @@
 namespace NormalizedSync.Waiting;
 
-/// <summary>What a waiter asks for. The primitive's transitions say when it fits, and the queue whom it may pass.</summary>
+/// <summary>What a waiter asks for. The primitive's transitions say when it fits, and the queue whom it may pass. <c>hang</c> reads the numbers.</summary>
 internal enum WaitMode
 {
     /// <summary>A running thread may barge, unless a waiter has reserved.</summary>
-    Exclusive,
+    Exclusive = 0,
 
-    /// <summary>Exclusive, and reserved from the moment that it joins the line.</summary>
-    Ordered,
+    /// <summary>Takes nothing from other shared waiters, so they are all served at once. A waiting writer stops new ones.</summary>
+    Shared = 2,
 
-    /// <summary>Passes no waiter that it would hold up, so a blocked writer stops new readers.</summary>
-    Shared,
+    /// <summary>Held beside shared holders, but by one thread at a time, so it queues with the exclusive waiters.</summary>
+    Upgradeable = 3,
 
-    /// <summary>Shared, but with one holder at a time. While it does not fit, those behind it go on.</summary>
-    Upgradeable,
-
-    /// <summary>From upgradeable to exclusive. It joins at the front, because those in line may be waiting for its thread.</summary>
-    Upgrade,
+    /// <summary>From upgradeable to exclusive. It joins at the front, because those in the queue may be waiting for its thread.</summary>
+    Upgrade = 4,
 }
 
 /// <summary>
@@ -44,17 +41,17 @@ internal interface IWaitable
     /// <summary>The transition of an entry. False if it must wait. It changes nothing but the copy: the queue also asks "what if".</summary>
     bool TryTake(ref nint state, WaitMode mode, nint thread);
 
+    /// <summary>The transition that undoes an entry of which its caller never learnt.</summary>
+    void GiveBack(ref nint state, WaitMode mode);
+
     /// <summary>Any other transition, such as a release. Only the primitive knows what the argument means.</summary>
     void Update(ref nint state, int argument);
-
-    /// <summary>Releases what the calling thread got just as an exception ended its wait.</summary>
-    void GiveBack(WaitMode mode);
 }
 
-/// <summary>A primitive whose shared holders may be counted outside its word.</summary>
-internal interface IBiasedWaitable : IWaitable
+/// <summary>A primitive with both readers and writers. Its word has <see cref="WaitQueue.WriterWaits"/>, and its readers may be counted outside it.</summary>
+internal interface IReadWriteWaitable : IWaitable
 {
-    /// <summary>Brings them into the word, so that each exit comes to the queue. Called under the guard, as an exclusive waiter joins.</summary>
+    /// <summary>Brings those readers into the word, so that each exit comes to the queue. Called under the guard, as a writer joins.</summary>
     void Revoke(ref nint state);
 
     /// <summary>The same from outside the guard, before an attempt, if this mode needs it.</summary>

@@ -2,28 +2,14 @@ using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>Pauses for a time, in gaps that grow. The caller polls its state after each gap.</summary>
-internal struct Spinner
+/// <summary>Pauses for a time, in gaps that grow by half. The caller polls its state after each gap.</summary>
+internal struct Spinner(long now, long end)
 {
-    /// <summary>A shorter gap is mostly clock reads and rounding, and says little about the cost of a pause.</summary>
-    private const long ShortestTellingGap = 400;
-
     /// <summary>The last reading of the clock. A caller that lets time pass between two pauses sets it.</summary>
-    public long Now;
+    public long Now = now;
 
-    private readonly long _start;
-    private readonly long _end;
-    private readonly int _gapShift;
-    private int _samples;
-    private int _cheapestPause;
-
-    /// <summary>A gap is the shortest one plus the time spun so far, halved <paramref name="gapShift"/> times. With 0, the gaps double.</summary>
-    public Spinner(long now, long end, int gapShift = 0)
-    {
-        Now = _start = now;
-        _end = end;
-        _gapShift = gapShift;
-    }
+    private readonly long _start = now;
+    private readonly long _end = end;
 
     /// <summary>The time to spin under a policy: none on one processor, where the awaited thread cannot run meanwhile.</summary>
     public static long Budget(long spinTime) => Cpu.Count > 1 ? spinTime : 0;
@@ -47,7 +33,7 @@ internal struct Spinner
             return false;
         }
 
-        long gap = Math.Min(Tuning.ShortestGap + ((Now - _start) >> _gapShift), Tuning.LongestGap);
+        long gap = Math.Min(Tuning.ShortestGap + ((Now - _start) / 2), Tuning.LongestGap);
         Pause(Math.Min(gap, _end - Now));
         return true;
     }
@@ -56,30 +42,14 @@ internal struct Spinner
     public void Pause(long gap)
     {
         long start = Now;
-        int planned = Calibration.PausesIn(gap), paused = 0, clockReads = 0;
+        int planned = Calibration.PausesIn(gap), paused = 0;
         do
         {
             int batch = Math.Min(planned - paused, Tuning.PausesPerClockRead);
             Cpu.Pause(batch);
             paused += batch;
-            clockReads++;
             Now = Clock.Now;
         }
         while (paused < planned && Now - start < gap);
-
-        if (gap >= ShortestTellingGap)
-        {
-            Sample(Calibration.PicosecondsPerPause(Now - start, paused, clockReads));
-        }
-    }
-
-    private void Sample(int pauseCost)
-    {
-        _cheapestPause = _samples == 0 ? pauseCost : Math.Min(_cheapestPause, pauseCost);
-        if (++_samples == Tuning.CalibrationSamples)
-        {
-            Calibration.Correct(_cheapestPause);
-            _samples = 0;
-        }
     }
 }

@@ -3,37 +3,49 @@ using NormalizedSync.Platform;
 namespace NormalizedSync.Waiting;
 
 /// <summary>An asynchronous waiter that completes a task: with true if it is granted, and with false after its timeout.</summary>
-internal sealed class TaskWaiter(WaitQueue queue) : AsyncWaiter(queue)
+internal sealed class TaskWaiter : AsyncWaiter
 {
+    private static Spares<TaskWaiter> s_spares;
+
     private TaskCompletionSource<bool>? _completion;
-    private Action? _granted;
+    private Action<IWaitable>? _granted;
 
     /// <summary><paramref name="granted"/> runs before the task completes with true, and must not throw.</summary>
-    public static Task<bool> Wait(WaitQueue queue, WaitMode mode, long timeout, Action? granted, CancellationToken token)
+    public static Task<bool> Wait(WaitQueue queue, long timeout, Action<IWaitable> granted, CancellationToken token)
     {
-        TaskWaiter waiter = Atomic.Exchange(ref queue.SpareWaiter, null) ?? new TaskWaiter(queue);
+        TaskWaiter waiter = PerThread<TaskWaiter>.Value ?? s_spares.TryTake() ?? new();
+        PerThread<TaskWaiter>.Value = null;
         waiter._completion = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
-        Task<bool> task = waiter._completion.Task;
+        Task<bool> task = Callbacks.TaskOf(waiter._completion, token);
         waiter._granted = granted;
-        waiter.Start(mode, timeout, token);
+
+        // A task that has failed already, for lack of memory, would take a permit for nobody.
+        if (!task.IsCompleted)
+        {
+            waiter.Start(queue, timeout, token);
+        }
+
         return task;
     }
 
-    protected override void Complete(WaiterStatus status, bool isReusable, CancellationToken token)
+    protected override void Complete(IWaitable target, WaiterStatus status, bool isReusable, CancellationToken token)
     {
         TaskCompletionSource<bool> completion = _completion!;
         if (status == WaiterStatus.Granted)
         {
-            _granted?.Invoke();
-        }
-
-        if (isReusable)
-        {
-            _completion = null;
-            _granted = null;
-            Atomic.Write(ref Queue.SpareWaiter, this);
+            _granted!(target);
         }
 
         Callbacks.Complete(completion, status == WaiterStatus.Canceled ? null : status == WaiterStatus.Granted, token);
+        if (isReusable)
+        {
+            // The thread's own spare needs no atomic operation.
+            _completion = null;
+            _granted = null;
+            if ((PerThread<TaskWaiter>.Value ??= this) != this && !s_spares.TryKeep(this))
+            {
+                Listing?.Return();
+            }
+        }
     }
 }

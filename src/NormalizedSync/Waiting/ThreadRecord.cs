@@ -29,7 +29,8 @@ internal sealed class ThreadRecord
     /// <summary>The thread's innermost routed wait for an ordinary object, if that is in a <see cref="MonitorLine"/>.</summary>
     public MonitorWait? MonitorWait;
 
-    public WaitPolicy.ThreadPace Pace;
+    public WaitPolicy Policy = new();
+    public Restriction.Pace Pace;
     public ReadHolds Reads;
 
     private long _nextInterruptCheck;

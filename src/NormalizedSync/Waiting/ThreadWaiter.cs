@@ -18,13 +18,17 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
     /// <summary>How often the thread has gone to sleep in this wait.</summary>
     public int Parks;
 
+    /// <summary>When the thread was first woken to take for itself, or <see cref="Waiter.Untimed"/>. From then on it is being passed over.</summary>
+    public long FirstWoken;
+
     /// <summary>Left by a watch, which then unparks the thread. The fence that ends a park comes before the thread's next read of it.</summary>
-    public Inquiry? Inquiry;
+    public StackRequest? StackRequest;
 
     private CancellationTokenRegistration _registration;
     private long _nativeUntil;
     private int _serial;
-    private int _isAside;
+    private int _isReporting;
+    private int _wakePending;
 
     /// <summary>Differs from one wait to the next, so that a reader without the guard can tell them apart.</summary>
     public int Serial => Atomic.Read(ref _serial);
@@ -32,6 +36,7 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
     /// <summary>Does all that can allocate or throw before a wait. Once <paramref name="rented"/> is set, <see cref="Return"/> must follow.</summary>
     public static void Rent(ThreadRecord thread, WaitQueue queue, WaitMode mode, long now, ref ThreadWaiter? rented, CancellationToken token)
     {
+        Scheduler.NotifyDebugger();
         ThreadWaiter waiter = thread.Waiter ?? Atomic.Publish(ref thread.Waiter, new ThreadWaiter(thread.Id));
         while (waiter.Queue is not null)
         {
@@ -52,6 +57,7 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
             waiter.Status = WaiterStatus.Idle;
             waiter.Mode = mode;
             waiter.Parks = 0;
+            waiter.IsOrdered = waiter.IsRestricted = false;
             waiter.Since = now;
             waiter.FirstWoken = Untimed;
             waiter.Queue = queue;
@@ -59,18 +65,18 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
             waiter._registration = token.CanBeCanceled ? Callbacks.Register(WakeForCancellation, waiter, token) : default;
             if (waiter != thread.Waiter)
             {
-                PassOverOuterWaits(thread, waiter);
+                BypassOuterWaits(thread, waiter);
             }
         }
     }
 
     public void Return()
     {
-        Invariant.Check(Line is null && Status != WaiterStatus.AwaitingPulse);
+        Invariant.Check(QueuedIn is null && Status != WaiterStatus.AwaitingPulse);
         CancellationTokenRegistration registration = _registration;
         _registration = default;
         Queue = null;
-        Inquiry = null;
+        StackRequest = null;
 
         // A callback that is already running may unpark a later wait, which is then merely spurious.
         _ = Callbacks.Unregister(registration);
@@ -79,15 +85,17 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
     /// <summary>Sleeps natively at first. Later it sleeps where the runtime can see it, which is slower to wake.</summary>
     public void Park(long now, long deadline)
     {
+        // Behind tasks, a thread of the pool may be waiting for a continuation that needs a thread of the pool. It says so at once:
+        // a pool that takes it for running retires the thread that has that continuation, which then goes behind all other work.
+        bool tellThreadPool = IsOrdered && Scheduler.IsPoolThread;
         Parks++;
-        if (now < _nativeUntil)
+        if (now < _nativeUntil && !tellThreadPool)
         {
             Parker.ParkNatively(Math.Min(deadline, _nativeUntil) - now);
         }
         else
         {
-            // Behind tasks, a thread of the pool may be waiting for a continuation that needs a thread of the pool.
-            Parker.Park(deadline == Nanoseconds.Infinite ? deadline : deadline - now, tellThreadPool: Queue!.HasHadTasks);
+            Parker.Park(deadline == Nanoseconds.Infinite ? deadline : deadline - now, tellThreadPool);
         }
     }
 
@@ -100,20 +108,20 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
         }
     }
 
-    /// <summary>Writes a report from within the queue. The thread keeps its place, but is passed over if its turn comes meanwhile.</summary>
-    public void StepAsideFor(SelfReport report)
+    /// <summary>Writes a report from within the queue. The thread keeps its place, but is bypassed if its turn comes meanwhile.</summary>
+    public void WriteReport(SelfReport report)
     {
         try
         {
             try { }
             finally
             {
-                // Comes before the guard. So a wake-up that is decided after PassOver finds it set, and PassOver undoes an earlier one.
-                _isAside = 1;
+                // Comes before the guard. So a wake-up that is decided after Bypass finds it set, and Bypass undoes an earlier one.
+                _isReporting = 1;
                 var wakes = default(WakeList);
 
                 // Until its turn comes it stays in the way, so that a writer lets no readers by.
-                Queue!.PassOver(this, ref wakes, unlessParked: true);
+                Queue!.Bypass(this, ref wakes, unlessParked: true);
                 wakes.WakeAll();
             }
 
@@ -121,21 +129,33 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
         }
         finally
         {
-            _isAside = 0;
+            _isReporting = 0;
         }
     }
 
-    public override bool Wake() => Parker.Unpark() && Inner?.Queue is null && _isAside == 0;
+    /// <summary>
+    /// False if another list has the waiter still. That list has yet to call <see cref="Wake"/>, so its wake-up comes after the
+    /// caller's change of status and serves for both. A failed claim releases nothing and need not: the woken thread reads its
+    /// status under the guard that the caller holds.
+    /// </summary>
+    public bool TryClaimWake() => Atomic.CompareExchange(ref _wakePending, 1, 0) == 0;
+
+    public override bool Wake()
+    {
+        // A fence: if the wake-up came first, a claim could fail after it and count on it in vain.
+        Atomic.Exchange(ref _wakePending, 0);
+        return Parker.Unpark() && Inner?.Queue is null && _isReporting == 0;
+    }
 
     private static void WakeForCancellation(object? waiter) => ((ThreadWaiter)waiter!).Parker.Unpark();
 
     /// <summary>The inner wait may be for the very thing that an outer one was woken for, or has reserved.</summary>
-    private static void PassOverOuterWaits(ThreadRecord thread, ThreadWaiter inner)
+    private static void BypassOuterWaits(ThreadRecord thread, ThreadWaiter inner)
     {
         var wakes = default(WakeList);
         for (ThreadWaiter outer = thread.Waiter!; outer != inner; outer = outer.Inner!)
         {
-            outer.Queue!.PassOver(outer, ref wakes);
+            outer.Queue!.Bypass(outer, ref wakes);
         }
 
         wakes.WakeAll();

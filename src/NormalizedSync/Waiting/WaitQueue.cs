@@ -2,62 +2,57 @@ using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 
-/// <summary>The line of threads and tasks that wait for one primitive, and the whole protocol between them and its state word.</summary>
+/// <summary>The threads and tasks that wait for one primitive, and the protocol between them and its state word.</summary>
 /// <remarks>
 /// The lowest bit of the word is <see cref="Guarded"/>. While it is set, the word changes only under this queue's guard.
-/// Every operation here sets it, works on a copy of the word, serves the line, and writes the word back:
+/// Every operation here sets it, works on a copy of the word, serves the waiters, and writes the word back:
 ///
-///   Guarded  means                                                                              so a release
-///   0        nobody is in line, or the first who is not Away is Awake                           is one compare-exchange
-///   1        the first is Parked, a waiter has reserved, a handle mirrors it, or it is flagged  comes here
+///   Guarded  means                                                                                       so a release
+///   0        nobody is parked, or the first who is not Bypassed is Awake                                 is one compare-exchange
+///   1        the first is Parked, a waiter or the readers have reserved, a handle mirrors it, or a flag  comes here
 ///
 /// No wake-up is lost, because a waiter sets the bit with the same atomic update that reads the word. A release either came
 /// before that and is seen, or fails its compare-exchange and comes here. An Awake thread returns here before it parks or leaves.
-///
-/// Running threads may barge past the line, which avoids convoys, unless a waiter has reserved. Tasks always reserve, and are
-/// granted directly. A thread is granted only what takes nothing from others, such as a set event. Otherwise it is woken to take
-/// for itself, so it owns nothing while it is not running.
 /// </remarks>
-internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
+internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observer)
 {
     public const nint Guarded = 1;
-
-    private static WeakList<WaitQueue> s_withTasks;
 
     public readonly IWaitable Target = target;
 
     /// <summary>Null for a queue whose waits are only steps of a wait that is observed elsewhere.</summary>
     public readonly IWaitObserver? Observer = observer;
 
-    public WaitPolicy Policy;
+    /// <summary>Made once a thread spends much of its time waiting here.</summary>
+    public Restriction? Restriction;
 
-    /// <summary>A task's waiter that no callback can reach any more, for the next wait.</summary>
-    public TaskWaiter? SpareWaiter;
+    /// <summary>The threads that have been spinning for some time.</summary>
+    public int Spinners;
 
     private SpinGuard _guard;
     private nint _copy;
+
+    // All waiters but the shared ones, in order of arrival. hang reads this name.
     private WaiterList _line;
     private WaiterList _condition;
     private int _reservations;
+    private int _ordered;
     private int _tasks;
-    private int _hasHadTasks;
     private long _lastRelease;
+    private QueueListing? _listing;
     private HandleMirror? _mirror;
     private ReleaseNote? _flag;
 
-    /// <summary>The queues in which a task has ever waited. No thread leads to them.</summary>
-    public static List<WaitQueue> WithTasks => s_withTasks.ToList();
+    public bool IsEmpty => _line.First is null && _shared.First is null;
 
-    public bool HasHadTasks => _hasHadTasks != 0;
-
-    public bool IsEmpty => _line.First is null;
+    public bool HasOnlySharedWaiters => _line.First is null;
 
     public int Tasks => _tasks;
 
     /// <summary>Whether barging is ruled out just now.</summary>
     public bool IsReserved => Atomic.Read(ref _reservations) != 0;
 
-    /// <summary>The last release that woke a thread, or entry by one from the line, or 0. Other releases read no clock.</summary>
+    /// <summary>The last release that woke a thread, or entry by a queued one, or 0. Other releases read no clock.</summary>
     public long LastRelease => Atomic.Read(ref _lastRelease);
 
     /// <summary>Exact for the lock's owner, because threads join the condition only while they hold the lock.</summary>
@@ -65,8 +60,8 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
 
     public HandleMirror? Mirror => Atomic.Read(ref _mirror);
 
-    /// <summary>Whether the first in line was woken before this time, and is still there. Read without the guard, as a hint.</summary>
-    public bool IsFirstPassedOverSince(long time) => _line.First is { FirstWoken: not Waiter.Untimed and var woken } && woken < time;
+    /// <summary>Whether the first waiter was woken before this time, and is still there. Read without the guard, as a hint.</summary>
+    public bool IsFirstPassedOverSince(long time) => _line.First is ThreadWaiter { FirstWoken: not Waiter.Untimed and var woken } && woken < time;
 
     /// <summary>Whether a claim would succeed if nobody were ahead.</summary>
     public bool LooksAvailable(WaitMode mode, nint thread)
@@ -75,16 +70,21 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
         return Target.TryTake(ref state, mode, thread);
     }
 
-    /// <summary>One attempt by a caller that is not in line. It takes the guard only if the word is guarded and looks available.</summary>
+    /// <summary>One attempt by a caller that is not queued. It takes the guard only if the word is guarded and looks available.</summary>
     public static void TryTake(IWaitable target, WaitMode mode, nint thread, ref bool taken)
     {
         ref nint word = ref target.State;
-        while (!taken)
+        for (int attempt = 0; !taken; attempt++)
         {
-            nint before = Atomic.Read(ref word), after = before & ~Guarded;
+            nint before = ReadAgain(ref word, attempt), after = before & ~Guarded;
             if (!target.TryTake(ref after, mode, thread))
             {
                 return;
+            }
+
+            if ((before & Guarded) != 0 && after != before - Guarded && EndsWithOperation(target))
+            {
+                continue;
             }
 
             try { }
@@ -111,9 +111,9 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
     public static nint Update(IWaitable target, int argument)
     {
         ref nint word = ref target.State;
-        while (Atomic.Read(ref word) is var before && (before & Guarded) == 0)
+        for (int attempt = 0; ReadAgain(ref word, attempt) is var before && ((before & Guarded) == 0 || EndsWithOperation(target)); attempt++)
         {
-            nint after = before;
+            nint after = before &= ~Guarded;
             target.Update(ref after, argument);
             if (Atomic.CompareExchange(ref word, after, before) == before)
             {
@@ -124,7 +124,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
         return target.Queue.UpdateUnderGuard(argument);
     }
 
-    /// <summary>The same, for a transition that must run exactly once while nothing else changes the word or the line.</summary>
+    /// <summary>The same, for a transition that must run exactly once while nothing else changes the word or the queue.</summary>
     public nint UpdateUnderGuard(int argument)
     {
         nint before;
@@ -143,33 +143,20 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
         return before;
     }
 
-    /// <summary>Asks the holder to fill out a note as it releases. Null if nobody waits any more, or it has released since that time.</summary>
-    public ReleaseNote? Flag(long lastRelease)
+    /// <summary>Releases what the calling thread got just as an exception ended its wait.</summary>
+    public void GiveBack(WaitMode mode)
     {
-        if (_line.First is not { } first)
-        {
-            return null;
-        }
-
-        var fresh = new ReleaseNote(first.Mode, first.ThreadId);
-        ReleaseNote? note;
-        try { }
-        finally
-        {
-            Enter();
-            note = first.Line == this && LastRelease == lastRelease && !fresh.WaiterFits(Target, _copy) ? _flag ??= fresh : null;
-            Exit();
-        }
-
-        return note;
+        Enter();
+        Target.GiveBack(ref _copy, mode);
+        Exit();
     }
 
-    /// <summary>A thread's attempt from the line, which it joins with the first call. If it fails, the thread says what it will do next.</summary>
+    /// <summary>A thread's attempt from the queue, which it joins with the first call. If it fails, the thread says what it will do next.</summary>
     /// <param name="waiter">The thread's waiter. While it awaits a pulse, nothing happens.</param>
     /// <param name="next"><see cref="WaiterStatus.Parked"/>, or <see cref="WaiterStatus.Awake"/> if it will call again without a wake-up.</param>
-    /// <param name="reserve">Whether nobody may barge until its next call. As it joins, that may be refused.</param>
+    /// <param name="reserve">Whether nobody may barge until its next call.</param>
     /// <param name="now">The time of the call.</param>
-    /// <param name="taken">Set if it has what it waits for, and is out of line.</param>
+    /// <param name="taken">Set if it has what it waits for, and is out of the queue.</param>
     public void Claim(ThreadWaiter waiter, WaiterStatus next, bool reserve, long now, ref bool taken)
     {
         try { }
@@ -178,18 +165,19 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
             Enter();
             if (waiter.Status == WaiterStatus.Idle)
             {
-                JoinLine(waiter, ref reserve, now);
+                Append(waiter);
             }
 
-            if (waiter.Line == this && TryTakeInTurn(waiter, waiter.Mode, waiter.ThreadId))
+            AcceptHandOff(waiter);
+            if (waiter.QueuedIn == this && TryTakeInTurn(waiter, waiter.Mode, waiter.ThreadId))
             {
                 Remove(waiter, WaiterStatus.Granted);
+                CountWriter(waiter);
                 Atomic.Write(ref _lastRelease, now);
             }
-            else if (waiter.Line == this)
+            else if (waiter.QueuedIn == this)
             {
-                waiter.Status = next;
-                Reserve(waiter, reserve || waiter.Mode == WaitMode.Ordered);
+                SetStatus(waiter, next, reserve || waiter.IsOrdered);
             }
 
             taken = waiter.Status == WaiterStatus.Granted;
@@ -197,8 +185,8 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
         }
     }
 
-    /// <summary>Puts a task in line. Its token or timer may have ended it already, and it is then completed here.</summary>
-    public void Join(AsyncWaiter waiter)
+    /// <summary>Queues a task, and keeps the listing if it needs one. The task's token or timer may have ended it, and it is then completed here.</summary>
+    public void Join(AsyncWaiter waiter, ref QueueListing? listing)
     {
         try { }
         finally
@@ -207,8 +195,14 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
             Enter();
             if (waiter.Status == WaiterStatus.Idle)
             {
+                if (_tasks++ == 0)
+                {
+                    _listing = listing!.Show(this);
+                    listing = null;
+                }
+
                 Append(waiter);
-                Reserve(waiter, true);
+                SetStatus(waiter, WaiterStatus.Parked, reserve: true);
             }
             else
             {
@@ -216,17 +210,6 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
             }
 
             Exit(ref wakes);
-        }
-    }
-
-    /// <summary>Allocates on its first call, so it comes before <see cref="Join"/>.</summary>
-    public void ExpectTasks()
-    {
-        if (_hasHadTasks == 0)
-        {
-            // Two first tasks at once may both add it, which costs one node.
-            s_withTasks.Add(this);
-            _hasHadTasks = 1;
         }
     }
 
@@ -238,12 +221,17 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
         {
             var wakes = default(WakeList);
             Enter();
-            if (waiter.Line == this)
+            AcceptHandOff(waiter);
+            if (waiter.QueuedIn == this)
             {
                 Remove(waiter, status);
                 if (waiter is AsyncWaiter)
                 {
                     wakes.Add(waiter);
+                }
+                else if (((ThreadWaiter)waiter).FirstWoken != Waiter.Untimed)
+                {
+                    CountWriter(waiter);
                 }
             }
             else if (waiter.Status == WaiterStatus.Idle)
@@ -256,22 +244,25 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
     }
 
     /// <summary>Stops relying on a thread that may be running the application's code, and serves those behind it.</summary>
-    public void PassOver(Waiter waiter, ref WakeList wakes, bool unlessParked = false)
+    public void Bypass(Waiter waiter, ref WakeList wakes, bool unlessParked = false)
     {
-        // Nobody relies on an event's waiter, which has to stay Parked so that it is granted even a Set that does not last.
+        // Nobody relies on a shared waiter. An event's has to stay Parked, so that it is granted even a Set that does not last.
         Enter();
-        if (waiter.Line == this && Target.Kind != WaitKind.Event && !(unlessParked && waiter.Status == WaiterStatus.Parked))
+        if (waiter.QueuedIn == this && waiter.Status == WaiterStatus.HandedOff)
+        {
+            TakeBack(waiter);
+        }
+        else if (waiter.QueuedIn == this && waiter.Mode != WaitMode.Shared && !(unlessParked && waiter.Status == WaiterStatus.Parked))
         {
             if (waiter.Status == WaiterStatus.Parked)
             {
                 wakes.Add(waiter);
             }
 
-            waiter.Status = WaiterStatus.Away;
-            Reserve(waiter, false);
+            SetStatus(waiter, WaiterStatus.Bypassed, reserve: false);
         }
 
-        ServeAndUnguard(ref wakes, 0);
+        ServeAndUnguard(ref wakes);
         _mirror?.Follow();
     }
 
@@ -288,7 +279,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
         return note;
     }
 
-    /// <summary>Moves the first waiters of the condition to the line. That wakes nobody: the caller holds the lock.</summary>
+    /// <summary>Moves the first waiters of the condition to the queue. That wakes nobody: the caller holds the lock.</summary>
     public void Pulse(int count)
     {
         try { }
@@ -304,7 +295,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
         }
     }
 
-    /// <summary>Moves a waiter from the condition to the line without a pulse. False if a pulse came first.</summary>
+    /// <summary>Moves a waiter from the condition to the queue without a pulse. False if a pulse came first.</summary>
     public bool TryLeaveCondition(ThreadWaiter waiter)
     {
         Enter();
@@ -318,99 +309,22 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
         return waits;
     }
 
-    /// <summary>The handle that follows the word. From the first call on, the word stays guarded so that no change is missed.</summary>
-    public HandleMirror AttachMirror()
+    /// <summary>Dozens of readers that retry at once would make nearly every compare-exchange fail, so later attempts back off.</summary>
+    private static nint ReadAgain(ref nint word, int attempt)
     {
-        HandleMirror mirror = Mirror ?? Atomic.Publish(ref _mirror, new HandleMirror(Target));
-        try { }
-        finally
+        if (attempt > 1)
         {
-            Enter();
-            Exit();
+            new Spinner(Clock.Now, Nanoseconds.Infinite).Pause(Math.Min(Tuning.ShortestGap << Math.Min(attempt, 16), Tuning.SpinTime));
         }
 
-        return mirror;
+        return Atomic.Read(ref word);
     }
 
-    /// <summary>The waiters in line for this mode.</summary>
-    public int Count(WaitMode mode)
+    /// <summary>Whether the word was guarded only for another's operation. Callers that came to the guard for that would keep it guarded for yet others.</summary>
+    private static bool EndsWithOperation(IWaitable target)
     {
-        int count = 0;
-        try { }
-        finally
-        {
-            _guard.Enter();
-            for (Waiter? waiter = _line.First; waiter is not null; waiter = waiter.Next)
-            {
-                count += waiter.Mode == mode ? 1 : 0;
-            }
-
-            _guard.Exit();
-        }
-
-        return count;
-    }
-
-    /// <summary>When the first task in line began to wait, or null if there is none.</summary>
-    public long? FirstTaskSince()
-    {
-        long? since;
-        try { }
-        finally
-        {
-            _guard.Enter();
-            Waiter? first = _tasks == 0 ? null : _line.First;
-            while (first is ThreadWaiter)
-            {
-                first = first.Next;
-            }
-
-            since = first?.SinceOrFromNow();
-            _guard.Exit();
-        }
-
-        return since;
-    }
-
-    /// <summary>A newcomer reserves only from the front. Behind sleepers it would keep the primitive idle until each of them had woken.</summary>
-    private void JoinLine(ThreadWaiter waiter, ref bool reserve, long now)
-    {
-        if (reserve && _line.First is { } first)
-        {
-            // It passes over the first in line as barging does, and for no longer.
-            first.FirstWoken = first.FirstWoken == Waiter.Untimed ? now : first.FirstWoken;
-            reserve = _reservations == 0 && now - first.FirstWoken < WaitPolicy.ReserveAfter;
-        }
-
-        Append(waiter);
-        if (reserve || waiter.Mode == WaitMode.Upgrade)
-        {
-            _line.MoveLastToFront();
-        }
-
-        if (waiter.Mode is WaitMode.Exclusive or WaitMode.Upgrade)
-        {
-            (Target as IBiasedWaitable)?.Revoke(ref _copy);
-        }
-    }
-
-    private ReleaseNote? TakeFlagIfReleased()
-    {
-        ReleaseNote note = _flag!;
-        if (note.WaiterFits(Target, _copy))
-        {
-            _flag = null;
-            return note;
-        }
-
-        // Readers that overlap may never all be gone, and a flag that stayed would send each of them through the guard.
-        if (_line.First is null && Target.Owner == 0)
-        {
-            _flag = null;
-            note.Abandon();
-        }
-
-        return null;
+        target.Queue._guard.AwaitExit();
+        return (Atomic.Read(ref target.State) & Guarded) == 0;
     }
 
     private void Barge(WaitMode mode, nint thread, ref bool taken)
@@ -420,75 +334,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
         Exit();
     }
 
-    /// <summary>Takes for a waiter in line, or with null for a newcomer. One that may not barge takes only what those ahead leave over.</summary>
-    private bool TryTakeInTurn(Waiter? self, WaitMode mode, nint thread)
-    {
-        nint spare = _copy;
-        bool mayBarge = mode == WaitMode.Upgrade || (mode == WaitMode.Exclusive && _reservations == 0);
-        for (Waiter? ahead = mayBarge ? self : _line.First; ahead != self; ahead = ahead.Next)
-        {
-            if (ahead!.Status != WaiterStatus.Away && !Target.TryTake(ref spare, ahead.Mode, ahead.ThreadId) && ahead.Mode != WaitMode.Upgradeable)
-            {
-                return false;
-            }
-        }
-
-        return Target.TryTake(ref spare, mode, thread) && Target.TryTake(ref _copy, mode, thread);
-    }
-
-    /// <summary>Goes down the line for as long as the state suffices, and a little further if asked. True if the next release has to come here.</summary>
-    private bool Serve(ref WakeList wakes, int extraWakeUps)
-    {
-        nint spare = _copy;
-        bool isAnyAwake = false, needsWakeUp = false;
-        for (Waiter? waiter = _line.First, next; waiter is not null; waiter = next)
-        {
-            next = waiter.Next;
-            nint before = spare;
-            if (waiter.Status == WaiterStatus.Away)
-            {
-                continue;
-            }
-
-            if (!Target.TryTake(ref spare, waiter.Mode, waiter.ThreadId))
-            {
-                needsWakeUp |= !isAnyAwake && waiter.Status == WaiterStatus.Parked;
-                if (waiter.Mode == WaitMode.Upgradeable)
-                {
-                    continue;
-                }
-
-                if (!isAnyAwake || extraWakeUps-- == 0)
-                {
-                    break;
-                }
-            }
-            else if (waiter is AsyncWaiter || spare == before)
-            {
-                // A thread is granted only what takes nothing from others, such as a set event, which may be reset before it runs.
-                bool granted = Target.TryTake(ref _copy, waiter.Mode, waiter.ThreadId);
-                Invariant.Check(granted);
-                Remove(waiter, WaiterStatus.Granted);
-                wakes.Add(waiter);
-                continue;
-            }
-
-            Invariant.Check(waiter is ThreadWaiter);
-            isAnyAwake = true;
-            if (waiter.Status == WaiterStatus.Parked)
-            {
-                long now = Clock.Now;
-                Atomic.Write(ref _lastRelease, now);
-                waiter.FirstWoken = waiter.FirstWoken == Waiter.Untimed ? now : waiter.FirstWoken;
-                waiter.Status = WaiterStatus.Awake;
-                wakes.Add(waiter);
-            }
-        }
-
-        return needsWakeUp;
-    }
-
-    /// <summary>Takes the guard, stops all other changes of the word, and copies it to <see cref="_copy"/>.</summary>
+    /// <summary>Takes the guard, stops all other changes of the word, and copies it to <see cref="_copy"/> without the queue's bits.</summary>
     private void Enter()
     {
         _guard.Enter();
@@ -500,7 +346,7 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
         }
         while ((seen & Guarded) == 0 && Atomic.CompareExchange(ref word, seen | Guarded, seen) != seen);
 
-        _copy = seen & ~Guarded;
+        _copy = seen & ~(Guarded | WriterBit);
     }
 
     private void Exit()
@@ -527,58 +373,20 @@ internal sealed class WaitQueue(IWaitable target, IWaitObserver? observer)
     }
 
     /// <summary>Ends every operation, by seeing to it that no waiter sleeps beside what it waits for.</summary>
-    private void ServeAndUnguard(ref WakeList wakes, int extraWakeUps)
+    private void ServeAndUnguard(ref WakeList wakes, int extraWakeUps = 0)
     {
         _guard.CheckHeld();
         bool staysGuarded = Serve(ref wakes, extraWakeUps) || _reservations != 0 || _mirror is not null || _flag is not null;
-        Invariant.Check((_copy & Guarded) == 0 && (Target.State & Guarded) != 0 && _reservations >= _tasks && (_line.First is not null || _reservations == 0));
+        Invariant.Check((_copy & Guarded) == 0 && (Target.State & Guarded) != 0 && _reservations >= _tasks && (_line.First is not null || _reservations + _ordered + _writers == 0));
 
         // An exchange, so that a release is a full fence here too. If nothing changes, taking the guard was one.
         ref nint word = ref Target.State;
-        nint state = staysGuarded ? _copy | Guarded : _copy;
+        nint state = _copy | WriterBit | (staysGuarded ? Guarded : 0);
         if (state != word)
         {
             Atomic.Exchange(ref word, state);
         }
 
         _guard.Exit();
-    }
-
-    private void Append(Waiter waiter)
-    {
-        _guard.CheckHeld();
-        _line.Append(waiter);
-        _tasks += waiter is AsyncWaiter ? 1 : 0;
-        waiter.Line = this;
-        waiter.Status = WaiterStatus.Parked;
-    }
-
-    private void Remove(Waiter waiter, WaiterStatus status)
-    {
-        Reserve(waiter, false);
-        _line.Remove(waiter);
-        _tasks -= waiter is AsyncWaiter ? 1 : 0;
-        Atomic.Write(ref waiter.Line, null);
-        waiter.Status = status;
-    }
-
-    private void Requeue(Waiter waiter)
-    {
-        // The time spent idle must not look like a wait for the lock. The fence pairs with RecentStatus: a reader that sees
-        // the new status cannot see the old time.
-        Atomic.Exchange(ref waiter.Since, Waiter.Untimed);
-        _condition.Remove(waiter);
-        Append(waiter);
-    }
-
-    private void Reserve(Waiter waiter, bool reserve)
-    {
-        _guard.CheckHeld();
-        Invariant.Check(waiter.Line == this);
-        if (waiter.HasReserved != reserve)
-        {
-            waiter.HasReserved = reserve;
-            Atomic.Write(ref _reservations, _reservations + (reserve ? 1 : -1));
-        }
     }
 }

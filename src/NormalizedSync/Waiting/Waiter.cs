@@ -13,26 +13,31 @@ internal abstract class Waiter(nint threadId)
 
     public WaitMode Mode;
 
-    /// <summary>The queue in whose line the waiter stands, or null. Only that queue's guard changes it, so any guard's holder may test it.</summary>
-    public WaitQueue? Line;
+    /// <summary>The queue that the waiter has joined, or null. Only that queue's guard changes it, so any guard's holder may test it.</summary>
+    public WaitQueue? QueuedIn;
 
     public Waiter? Next;
     public Waiter? Previous;
 
-    /// <summary>The link of the one <see cref="WakeList"/> that has claimed this waiter.</summary>
+    /// <summary>The link of the one <see cref="WakeList"/> that has this waiter.</summary>
     public Waiter? NextToWake;
+
+    /// <summary>Whether it is a task, or joined behind one or behind such a thread. These are served in order, by hand-off.</summary>
+    public bool IsOrdered;
 
     /// <summary>Whether nobody may barge past this waiter.</summary>
     public bool HasReserved;
 
-    /// <summary>When the wait began, for the diagnostics. Written plainly only before the waiter joins; the guard publishes it.</summary>
+    /// <summary>Whether it counts for <see cref="WaitQueue.WriterWaits"/>.</summary>
+    public bool StopsReaders;
+
+    /// <summary>Whether it waits only because of a <see cref="Restriction"/>, and so stops no readers.</summary>
+    public bool IsRestricted;
+
+    /// <summary>When the wait began. Written plainly only before the waiter joins; the guard publishes it.</summary>
     public long Since;
 
-    /// <summary>When this waiter was first woken or overtaken, or <see cref="Untimed"/>. From then on it is being passed over.</summary>
-    public long FirstWoken;
-
     private int _status;
-    private int _wakePending;
 
     public WaiterStatus Status
     {
@@ -47,16 +52,6 @@ internal abstract class Waiter(nint threadId)
     /// <summary>The status as seen without the guard, which may be out of date at once.</summary>
     public WaiterStatus RecentStatus => (WaiterStatus)Atomic.Read(ref _status);
 
-    /// <summary>
-    /// False if another list holds the waiter still. That list has yet to call <see cref="ReleaseWakeClaim"/> and then
-    /// <see cref="Wake"/>, so its wake-up comes after the caller's change of status and serves for both.
-    /// A failed claim releases nothing and need not: the woken thread reads its status under the guard that the caller holds.
-    /// </summary>
-    public bool TryClaimWake() => Atomic.CompareExchange(ref _wakePending, 1, 0) == 0;
-
-    // A fence: if the wake-up that follows came first, a claim could fail after it and count on it in vain.
-    public void ReleaseWakeClaim() => Atomic.Exchange(ref _wakePending, 0);
-
     /// <summary>The start of the wait. One that is <see cref="Untimed"/> counts from the first call.</summary>
     public long SinceOrFromNow()
     {
@@ -69,10 +64,11 @@ internal abstract class Waiter(nint threadId)
 
     private static bool MayFollow(WaiterStatus before, WaiterStatus after) => before switch
     {
-        WaiterStatus.Idle => after is not (WaiterStatus.Awake or WaiterStatus.Away or WaiterStatus.Granted),
+        WaiterStatus.Idle => after is not (WaiterStatus.Awake or WaiterStatus.Bypassed or WaiterStatus.Granted or WaiterStatus.HandedOff),
         WaiterStatus.AwaitingPulse => after is WaiterStatus.Parked,
         WaiterStatus.Parked => after is not WaiterStatus.AwaitingPulse,
-        WaiterStatus.Awake or WaiterStatus.Away => after is not (WaiterStatus.AwaitingPulse or WaiterStatus.TimedOut or WaiterStatus.Canceled),
+        WaiterStatus.Awake or WaiterStatus.Bypassed => after is not (WaiterStatus.AwaitingPulse or WaiterStatus.TimedOut or WaiterStatus.Canceled or WaiterStatus.HandedOff),
+        WaiterStatus.HandedOff => after is WaiterStatus.Granted or WaiterStatus.Parked,
         _ => after is WaiterStatus.Idle,
     };
 }

@@ -10,7 +10,8 @@ internal struct WakeList
 
     public void Add(Waiter waiter)
     {
-        if (!waiter.TryClaimWake())
+        // A task is woken only once.
+        if (waiter is ThreadWaiter thread && !thread.TryClaimWake())
         {
             return;
         }
@@ -39,12 +40,11 @@ internal struct WakeList
         {
             First = waiter.NextToWake;
             waiter.NextToWake = null;
-            waiter.ReleaseWakeClaim();
             try
             {
                 if (!waiter.Wake() && !AnswersInTime(waiter))
                 {
-                    Atomic.Read(ref waiter.Line)?.PassOver(waiter, ref this);
+                    Atomic.Read(ref waiter.QueuedIn)?.Bypass(waiter, ref this);
                 }
             }
             catch (Exception e)
@@ -62,16 +62,18 @@ internal struct WakeList
     /// <summary>Most such threads were only on their way into the park. Where the order is promised, that is worth finding out.</summary>
     private static bool AnswersInTime(Waiter waiter)
     {
-        if (Atomic.Read(ref waiter.Line) is not { IsReserved: true })
+        if (Atomic.Read(ref waiter.QueuedIn) is not { IsReserved: true } && waiter.RecentStatus != WaiterStatus.HandedOff)
         {
             return false;
         }
 
-        for (long end = Clock.Now + WaitPolicy.AnswerTime; waiter.RecentStatus == WaiterStatus.Awake && Clock.Now < end;)
+        for (long end = Clock.Now + Tuning.LongestYielding; HasYetToAnswer(waiter) && Clock.Now < end;)
         {
             Scheduler.Yield();
         }
 
-        return waiter.RecentStatus != WaiterStatus.Awake;
+        return !HasYetToAnswer(waiter);
     }
+
+    private static bool HasYetToAnswer(Waiter waiter) => waiter.RecentStatus is WaiterStatus.Awake or WaiterStatus.HandedOff;
 }

@@ -108,7 +108,7 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
     public override void Pause(int count)
     {
         Running.Meter.Pauses += count;
-        Running.Time += count * (Running.Meter.Parks == 0 ? Tuning.SpinTime : Tuning.SpinTime << Tuning.SpinDoublings);
+        Running.Time += count * Tuning.SpinTime;
     }
 
     public override void Work(long duration)

@@ -18,6 +18,9 @@ public sealed record Machine
     /// <summary>Whether a thread gets its record in its first call, as a real one does, instead of before it starts.</summary>
     public bool HasFreshThreads { get; init; }
 
+    /// <summary>Whether threads yield before they park in a search too. On the fake clock they always do.</summary>
+    public bool Yields { get; init; }
+
     public double PauseCost { get; init; } = 43;
 
     /// <summary>What it costs to move one cache line between processors: of <see cref="ProtectedData"/>, or of an object that a scenario shares.</summary>

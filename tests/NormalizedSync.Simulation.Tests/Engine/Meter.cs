@@ -21,6 +21,8 @@ internal sealed class Meter
     /// <summary>How often another thread ended a wait of this one.</summary>
     public int WakeUps { get; set; }
 
+    public int DebuggerNotices { get; set; }
+
     public int Yields { get; set; }
 
     public long LastSleepEnd { get; set; }

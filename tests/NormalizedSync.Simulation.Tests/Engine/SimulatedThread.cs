@@ -25,6 +25,8 @@ internal enum Activity
 internal sealed class SimulatedThread(int index, string name, Action body)
 {
     private (long Only, int Slot, int Tabled) _reads;
+    private (object? Local, object? Spare) _objects;
+    private int _entries;
     private bool _interruptPending;
     private Queue<Action>? _messages;
 
@@ -52,12 +54,14 @@ internal sealed class SimulatedThread(int index, string name, Action body)
 
     public nint Id { get; set; } = CurrentThread.None;
 
-    public int Entries { get; set; }
+    public ref int Entries => ref _entries;
 
     public ref (long Only, int Slot, int Tabled) Reads => ref _reads;
 
-    /// <summary>The library's one thread-local object.</summary>
-    public object? Local { get; set; }
+    /// <summary>The library's record of this thread.</summary>
+    public ref object? Local => ref _objects.Local;
+
+    public ref object? Spare => ref _objects.Spare;
 
     /// <summary>Whether the thread runs posted messages inside its managed waits.</summary>
     public bool Pumps { get; init; }

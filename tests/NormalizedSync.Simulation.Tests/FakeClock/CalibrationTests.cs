@@ -47,25 +47,6 @@ public class CalibrationTests : FakeClockFixture
     }
 
     [Test]
-    public void Spins_correct_the_calibration_when_the_cost_changes(
-        [ValueSource(nameof(PauseCosts))] double before, [ValueSource(nameof(PauseCosts))] double after, [Values(1, 100)] long tick)
-    {
-        double measured = SimulateCalibrated(new Machine { PauseCost = before, ClockTick = tick }, () =>
-        {
-            ChangePauseCost(after);
-            for (int wait = 0; wait < 4; wait++)
-            {
-                Gate.Closed(Primitive.Lock).OpenAfter(4 * Budget);
-            }
-
-            return SpinCalibration.PauseNanoseconds;
-        });
-
-        // A spin reads the clock every few pauses, and so cannot tell costs apart that are far below that of a read.
-        Assert.That(measured, Is.EqualTo(after).Within((after / 2) + 4));
-    }
-
-    [Test]
     public void An_uncontended_call_neither_pauses_nor_reads_the_clock([Values] Primitive primitive, [Values(0, 5, Timeout.Infinite)] int timeout)
     {
         Meter meter = Simulate(() => MeterOf(() =>

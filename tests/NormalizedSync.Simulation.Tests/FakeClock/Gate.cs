@@ -69,6 +69,35 @@ internal sealed record Gate(Action Close, Action Open, Func<int, bool> TryEnter,
         return (waiter.Meter, passed - opened);
     }
 
+    /// <summary>Has one thread wait at the closed gate again and again, for each of these times.</summary>
+    public Meter[] WaitsOfOneThread(IEnumerable<long> lengths)
+    {
+        var meters = new List<Meter>();
+        int closed = 0;
+        long[] all = [.. lengths];
+        Start("waiter", () =>
+        {
+            while (meters.Count < all.Length)
+            {
+                WaitFor(() => closed > meters.Count);
+                Meter meter = Me.Meter = new Meter();
+                Pass();
+                Me.Meter = new Meter();
+                meters.Add(meter);
+            }
+        });
+        foreach (long length in all)
+        {
+            closed++;
+            Work(length);
+            Open();
+            WaitFor(() => meters.Count == closed);
+            Close();
+        }
+
+        return [.. meters];
+    }
+
     private static Gate Create(Primitive primitive, SpinPolicy policy)
     {
         switch (primitive)

@@ -1,6 +1,6 @@
 namespace NormalizedSync.Simulation.FakeClock;
 
-/// <summary>Prints the simulated figures of docs/performance.md. It shares its simulations with <see cref="TrialTests"/>.</summary>
+/// <summary>Prints the simulated figures of docs/performance.md. It shares its simulations with <see cref="RestrictionTests"/>.</summary>
 public class PolicyTable
 {
     [Test]

@@ -18,7 +18,7 @@ internal static class Programs
         });
         Work(growsAfter);
         long grown = Now;
-        Check(scenario.Meters.Any(meter => meter.LastSleepEnd > grown - (2 * Millisecond)), "a trial under way");
+        Check(scenario.Meters.Any(meter => meter.LastSleepEnd > grown - (2 * Millisecond)), "restriction under way");
         outside = computer.Processors * 8 * Microsecond;
         Array.Clear(back);
         Work(6 * Millisecond);
@@ -106,6 +106,28 @@ internal static class Programs
 
         return (figures, done);
     });
+
+    /// <summary>The time per item, where a producer and a consumer retry a queue of four. Only an item that moves touches the data.</summary>
+    public static double PolledQueue(Computer computer, bool timed) => Scenario.Run(
+        computer.Machine,
+        scenario =>
+        {
+            int count = 0;
+            scenario.Repeat(2, index =>
+            {
+                scenario.WorkAbout(100);
+                Check(scenario.Lock.TryEnter(scenario.Timeout));
+                if (count != (index == 0 ? 4 : 0))
+                {
+                    count += index == 0 ? 1 : -1;
+                    scenario.Use(inside: 200, wait: 0);
+                }
+
+                scenario.Lock.Exit();
+            });
+            return scenario.Measure(0, (timed ? 4 : 60) * Millisecond).TimePerEntry;
+        },
+        timed);
 
     private static void WakeAll(List<SimulatedThread> threads)
     {

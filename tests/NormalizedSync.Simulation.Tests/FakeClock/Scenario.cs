@@ -8,7 +8,7 @@ internal sealed class Scenario
     /// <summary>The cache lines that a holder writes.</summary>
     public const int Lines = 6;
 
-    private const int LongTimeout = 60_000;
+    private const int ShortTimeout = 900;
 
     private readonly ProtectedData _data = new(Lines);
     private readonly List<SimulatedThread> _threads = [];
@@ -30,11 +30,13 @@ internal sealed class Scenario
 
     public NormalizedLock Lock { get; }
 
+    public int Timeout => _timed ? ShortTimeout : -1;
+
     public bool IsOver { get; private set; }
 
     public IEnumerable<Meter> Meters => _threads.Select(thread => thread.Meter);
 
-    /// <summary>With <paramref name="timed"/>, every wait has a long timeout. That gives the policy without its trials.</summary>
+    /// <summary>With <paramref name="timed"/>, every wait has a timeout that is too short for restriction.</summary>
     public static T Run<T>(Machine machine, Func<Scenario, T> main, bool timed = false, SpinPolicy? policy = null) => TimedWorld.Simulate(machine, () =>
     {
         _ = SpinCalibration.PauseNanoseconds;
@@ -76,7 +78,7 @@ internal sealed class Scenario
     public long Pass(long inside)
     {
         long start = _waitingSince[Me] = Now;
-        Check(Lock.TryEnter(_timed ? LongTimeout : Timeout.Infinite));
+        Check(Lock.TryEnter(Timeout));
         long wait = Now - start;
         _waitingSince.Remove(Me);
         Use(inside, wait);
@@ -109,5 +111,5 @@ internal sealed class Scenario
     }
 }
 
-/// <summary><c>Busy</c> and <c>Spinning</c> are mean numbers of processors. Only the first in line during a trial takes naps.</summary>
+/// <summary><c>Busy</c> and <c>Spinning</c> are mean numbers of processors. Only the first in the queue naps, under restriction.</summary>
 internal sealed record Figures(double TimePerEntry, double Busy, double Spinning, long LongestWait, int Naps);

@@ -98,19 +98,42 @@ public class SpinBudgetTests : FakeClockFixture
     [Test]
     public void The_budget_shrinks_where_spinning_fails_and_recovers_where_it_pays([ValueSource(typeof(Gate), nameof(Gate.Queued))] Primitive primitive)
     {
-        (Meter[] failing, Meter[] paying) = SimulateCalibrated(() =>
-        {
-            Gate gate = Gate.Closed(primitive);
-            return (Waits(30, 10 * Budget), Waits(80, Budget / 2));
+        Meter[] waits = SimulateCalibrated(() => Gate.Closed(primitive).WaitsOfOneThread([.. Enumerable.Repeat(20 * Budget, 30), .. Enumerable.Repeat(Budget / 2, 80)]));
+        Assert.That(waits[10..30].Average(meter => meter.TimeSpun), Is.LessThan(Budget / 4));
+        Assert.That(waits[10..30].Average(meter => meter.Yields), Is.LessThan(Platform.Tuning.MostYields / 4));
+        Assert.That(waits[^10..].Select(meter => meter.Parks + meter.Yields), Is.All.Zero);
+    }
 
-            Meter[] Waits(int count, long length) => [.. Enumerable.Range(0, count).Select(_ =>
+    [Test]
+    public void A_debugger_is_told_before_a_thread_sleeps([Values] Primitive primitive) =>
+        Assert.That(Simulate(() => Gate.Closed(primitive).OpenAfter(Millisecond).Waiter.DebuggerNotices), Is.EqualTo(1));
+
+    [Test]
+    public void Threads_that_poll_for_each_others_work_are_left_to_run([Values] Timers timers) => Assert.That(
+        Programs.PolledQueue(new Computer(2, timers), timed: false), Is.LessThan(Programs.PolledQueue(new Computer(2, timers), timed: true) * 1.25));
+
+    [Test]
+    public void A_thread_stops_yielding_to_a_busy_process()
+    {
+        var computer = new Computer(2, Timers.Linux);
+        int turns = Scenario.Run(computer.Machine, scenario =>
+        {
+            NormalizedSemaphoreSlim[] turn = [new(1), new(0)];
+            int done = 0;
+            scenario.Repeat(2, _ => Work(Millisecond));
+            scenario.Repeat(2, index =>
             {
-                Meter meter = gate.OpenAfter(length).Waiter;
-                gate.Close();
-                return meter;
-            })];
+                turn[index].Wait();
+                done++;
+                turn[1 - index].Release();
+            });
+            Work(40 * Millisecond);
+            scenario.End();
+            Array.ForEach(turn, semaphore => semaphore.Release());
+            return done;
         });
-        Assert.That(failing[10..].Average(meter => meter.TimeSpun), Is.LessThan(Budget / 4));
-        Assert.That(paying[^10..].Select(meter => meter.Parks), Is.All.Zero);
+
+        // With a yield in every wait, each turn would take a time slice.
+        Assert.That(turns, Is.GreaterThan(3 * 40 * Millisecond / computer.Machine.TimeSlice));
     }
 }

@@ -8,7 +8,7 @@ public class SpinLengthTests(Computer computer) : FakeClockFixture
     private Machine Plain => computer.Machine with { TimeSlice = 0 };
 
     [Test]
-    public void Two_threads_that_share_one_of_the_processors_stop_spinning()
+    public void Two_threads_that_share_one_of_the_processors_hardly_spin()
     {
         int turns = 0;
         (Figures figures, int parks) = Scenario.Run(computer.Machine with { UsableProcessors = 1 }, scenario =>
@@ -30,34 +30,26 @@ public class SpinLengthTests(Computer computer) : FakeClockFixture
             return (scenario.Measure(20 * Millisecond, 40 * Millisecond), scenario.Meters.Sum(meter => meter.Parks));
         });
 
-        // One wait in 256 spins in full, and one more may fall into the measurement.
+        // One wait in 256 spins in full, and the others for a sixteenth of that.
         Assert.That(parks, Is.GreaterThan(1_000));
-        Assert.That(figures.Spinning * 40 * Millisecond, Is.LessThan(((parks / 256) + 2) * 4 * Budget));
+        Assert.That(figures.Spinning * 40 * Millisecond, Is.LessThan(parks * Budget / 10));
     }
 
     [Test]
-    public void The_spin_stretches_for_holds_of_tens_of_microseconds_under_Balanced([ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive)
+    public void A_semaphores_waiter_learns_to_yield_through_holds_of_tens_of_microseconds()
     {
-        Meter[] waits = Waits(primitive, SpinPolicy.Balanced, hold: 3 * Budget);
-        Assert.That(waits[0].TimeSpun, Is.LessThan(Budget + Microsecond));
+        Meter[] waits = SimulateCalibrated(Plain, () => Gate.Closed(Primitive.Semaphore).WaitsOfOneThread(Enumerable.Repeat(5 * Budget, 30)));
+        Assert.That(waits.Select(meter => meter.TimeSpun), Is.All.LessThan(Budget + Microsecond));
         Assert.That(waits[^10..].Select(meter => meter.Parks), Is.All.Zero);
     }
 
     [Test]
-    public void The_spin_stretches_under_no_other_policy([ValueSource(typeof(Gate), nameof(Gate.Exclusive))] Primitive primitive, [Values] bool lowLatency)
-    {
-        SpinPolicy policy = lowLatency ? SpinPolicy.LowLatency : new SpinPolicy(SpinPolicy.Balanced.SpinTime, SpinPolicy.Balanced.SleepAfter);
-        Meter[] waits = Waits(primitive, policy, hold: 3 * policy.SpinNanoseconds);
-        Assert.That(waits.Select(meter => meter.TimeSpun), Is.All.LessThan(policy.SpinNanoseconds + Microsecond));
-    }
-
-    [Test]
-    public void A_lone_spinner_is_late_by_at_most_a_sixteenth_of_its_wait_plus_200_nanoseconds([ValueSource(typeof(Gate), nameof(Gate.Queued))] Primitive primitive)
+    public void A_lone_spinner_is_late_by_at_most_half_of_its_wait_plus_200_nanoseconds([ValueSource(typeof(Gate), nameof(Gate.Queued))] Primitive primitive)
     {
         for (long delay = 300; delay < 45 * Microsecond; delay += delay / 7)
         {
             long lateness = SimulateCalibrated(Plain, () => Gate.Closed(primitive, SpinPolicy.LowLatency).OpenAfter(delay).Lateness);
-            Assert.That(lateness, Is.InRange(0, (delay / 16) + 200), $"after {delay} ns");
+            Assert.That(lateness, Is.InRange(0, (delay / 2) + 200), $"after {delay} ns");
         }
     }
 
@@ -74,15 +66,4 @@ public class SpinLengthTests(Computer computer) : FakeClockFixture
 
         Assert.That(SimulateCalibrated(Plain, () => Gate.Closed(primitive).OpenAfter(5 * Millisecond).Waiter.Sleeps[^1]), Is.GreaterThan(FineSleep));
     }
-
-    private Meter[] Waits(Primitive primitive, SpinPolicy policy, long hold) => SimulateCalibrated(Plain, () =>
-    {
-        Gate gate = Gate.Closed(primitive, policy);
-        return Enumerable.Range(0, 30).Select(_ =>
-        {
-            Meter meter = gate.OpenAfter(hold).Waiter;
-            gate.Close();
-            return meter;
-        }).ToArray();
-    });
 }

@@ -69,6 +69,8 @@ internal static class Callbacks
 
     public static void Dispose(Timer timer) => timer.Dispose();
 
+    public static Task<bool> TaskOf(TaskCompletionSource<bool> source, CancellationToken token) => source.Task;
+
     /// <summary>As in the runtime, the task is complete by the time that queueing its continuation fails.</summary>
     public static void Complete(TaskCompletionSource<bool> task, bool? result, CancellationToken token)
     {

@@ -31,7 +31,7 @@ internal static class CurrentThread
         set => World.Current.Running.Id = value;
     }
 
-    public static int Entries => World.Current.Running.Entries;
+    public static ref int Entries => ref World.Current.Running.Entries;
 
     public static ref long OnlyRead => ref World.Current.Running.Reads.Only;
 
@@ -61,6 +61,15 @@ internal sealed class CallStack
     public static string? CurrentActivity => null;
 }
 
+internal readonly ref struct LastError
+{
+    public static LastError Keep() => default;
+
+    public void Dispose()
+    {
+    }
+}
+
 internal static class OSThread
 {
     public static long Id => 0;
@@ -71,9 +80,11 @@ internal static class PerThread<T>
 {
     public static T? Value
     {
-        get => (T?)World.Current.Running.Local;
-        set => World.Current.Running.Local = value;
+        get => (T?)Slot;
+        set => Slot = value;
     }
+
+    private static ref object? Slot => ref typeof(T) == typeof(Waiting.ThreadRecord) ? ref World.Current.Running.Local : ref World.Current.Running.Spare;
 }
 
 internal static class Runtime

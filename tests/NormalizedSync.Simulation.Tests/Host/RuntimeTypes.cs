@@ -19,8 +19,8 @@ internal sealed class TaskCompletionSource<T> : System.Threading.Tasks.TaskCompl
 
 internal class WeakReference : System.WeakReference
 {
-    public WeakReference(object target)
-        : base(target) => World.Current.Allocate(nameof(WeakReference));
+    public WeakReference(object target, bool trackResurrection = false)
+        : base(target, trackResurrection) => World.Current.Allocate(nameof(WeakReference));
 }
 
 internal sealed class ManualResetEvent : EventWaitHandle

@@ -5,7 +5,7 @@ using Scope = NormalizedSync.NormalizedAsyncLock.Scope;
 
 namespace NormalizedSync.Simulation.Interleavings;
 
-/// <summary>Nobody barges here, so <see cref="ExclusionTests"/> does not apply.</summary>
+/// <summary>Its threads wait as the semaphore's do, whose tests cover their barging.</summary>
 [TestFixtureSource(nameof(ParkingMachines))]
 public class AsyncLockTests(Machine machine) : InterleavingFixture(machine)
 {
@@ -22,7 +22,7 @@ public class AsyncLockTests(Machine machine) : InterleavingFixture(machine)
         preemptions: 2);
 
     [Test]
-    public void Tasks_and_threads_enter_in_the_order_in_which_they_queued([Values] bool taskFirst, [Values] bool newcomerIsTask) => Exhaust(
+    public void Tasks_and_threads_enter_in_the_order_in_which_they_queued_while_a_task_waits([Values] bool taskFirst, [Values] bool newcomerIsTask) => Exhaust(
         () =>
         {
             var gate = new Gate();
@@ -100,6 +100,34 @@ public class AsyncLockTests(Machine machine) : InterleavingFixture(machine)
         });
         AssertSeen(seen, "granted before", "granted meanwhile", "granted after");
     }
+
+    [Test]
+    public void Of_two_awaits_of_one_entry_exactly_one_gets_the_lock() => Exhaust(
+        () =>
+        {
+            var gate = new Gate();
+            Scope held = gate.Hold();
+            Entry entry = default;
+            Prepare(() => entry = gate.Lock.EnterScopeAsync().ConfigureAwait(false));
+            int entered = 0, refused = 0;
+            StartMany(2, "awaiter", _ => entry.UnsafeOnCompleted(() =>
+            {
+                WaitFor(() => HasEnded(entry));
+                try
+                {
+                    entry.GetResult().Dispose();
+                    entered++;
+                }
+                catch (InvalidOperationException)
+                {
+                    refused++;
+                }
+            }));
+            gate.Exit(held);
+            gate.CheckFree();
+            Check((entered, refused) == (1, 1), "one holder");
+        },
+        preemptions: 1);
 
     [Test]
     public void A_late_callback_does_not_end_the_next_wait([Values(Outcome.TimedOut, Outcome.Canceled)] Outcome way)

@@ -82,7 +82,7 @@ public partial class ConditionTests
             },
             handlers: 2,
             preemptions: 1);
-        AssertSeen(seen, WaiterStatus.AwaitingPulse, WaiterStatus.Parked, WaiterStatus.Away, WaiterStatus.Granted);
+        AssertSeen(seen, WaiterStatus.AwaitingPulse, WaiterStatus.Parked, WaiterStatus.Bypassed, WaiterStatus.Granted);
     }
 
     [Test]

@@ -75,7 +75,7 @@ public abstract partial class ExclusionTests
             handlers: 1);
 
         // A thread that has reserved gets time to answer, in which its handler starts.
-        AssertSeen(seen, WaiterStatus.Parked, WaiterStatus.Awake, hadReserved ? WaiterStatus.Awake : WaiterStatus.Away);
+        AssertSeen(seen, WaiterStatus.Parked, WaiterStatus.Awake, hadReserved ? WaiterStatus.Awake : WaiterStatus.Bypassed);
     }
 
     [Test]

@@ -127,7 +127,7 @@ public abstract partial class ExclusionTests
                 pumping.Post(() => WaitFor(() => mayReturn));
                 Settle();
                 mutex.Exit();
-                Check(StatusOf(pumping) == WaiterStatus.Away && !mutex.IsReserved);
+                Check(StatusOf(pumping) == WaiterStatus.Bypassed && !mutex.IsReserved);
                 Check(mutex.TryEnter(0, default));
                 Start("behind", mutex.Visit);
                 Settle();

@@ -22,7 +22,7 @@ public partial class ReaderWriterTests(Machine machine) : InterleavingFixture(ma
         Slot,
     }
 
-    /// <summary>With two processors a waiter yields for long before it joins the line, so the fast paths also run on one.</summary>
+    /// <summary>The fast paths also run on one processor, where nothing spins.</summary>
     public static Machine[] ReaderWriterMachines => [.. ParkingMachines, Machines[2]];
 
     [Test]
@@ -131,7 +131,7 @@ public partial class ReaderWriterTests(Machine machine) : InterleavingFixture(ma
             gate.Enter(from);
             SimulatedThread reader = Start("reader", gate.Read);
             Settle();
-            Start("writer", gate.Write);
+            Start("writer", () => gate.TryVisit(Mode.Write, 0));
             gate.Enter(to);
             gate.Exit(from);
             WaitFor(() => reader.Activity == Activity.Done);
@@ -180,8 +180,8 @@ public partial class ReaderWriterTests(Machine machine) : InterleavingFixture(ma
             {
                 var gate = new Gate();
 
-                // It has to outlast the yields. Without them, it has to end within the first park.
-                var quitter = new Quitter(way, timeout: Machine.Processors > 1 ? 60_000 : 3);
+                // It has to end within the first park.
+                var quitter = new Quitter(way, timeout: 3);
                 gate.Enter(Mode.Read);
                 SimulatedThread writer = Start("quitter", () => seen.Add(quitter.Succeeded(
                     upgrades ? gate.TryUpgrade(quitter.Timeout, quitter.Token) : gate.TryVisit(Mode.Write, quitter.Timeout, quitter.Token))));
@@ -260,7 +260,7 @@ public partial class ReaderWriterTests(Machine machine) : InterleavingFixture(ma
     [System.Diagnostics.CodeAnalysis.SuppressMessage("Design", "CA1001", Justification = "The lock holds nothing.")]
     private sealed class Gate(LockRecursionPolicy recursion = LockRecursionPolicy.NoRecursion)
     {
-        private const int BiasedBit = 8;
+        private const int BiasedBit = 16;
 
         private readonly NormalizedReaderWriterLockSlim _lock = new(recursion);
         private readonly List<(SimulatedThread Thread, Mode Mode)> _inside = [];

@@ -19,7 +19,7 @@ public class SelfReportTests(Machine machine) : InterleavingFixture(machine)
             Check(wait.TryAsk(forStack: true));
             WaitFor(() => waiter.Activity is Activity.NativeWait or Activity.ManagedWait);
             Settle();
-            Check(wait.Inquiry is { IsOpen: false, Stack: not null }, "an answer");
+            Check(wait.StackRequest is { IsOpen: false, Stack: not null }, "an answer");
             gate.Exit();
             JoinAndCheckQueues(gate);
         },
@@ -42,7 +42,7 @@ public class SelfReportTests(Machine machine) : InterleavingFixture(machine)
                 wait.TryAsk(forStack: true);
                 gate.Exit();
                 JoinAndCheckQueues(gate);
-                answered.Add(wait.Inquiry!.Stack is not null);
+                answered.Add(wait.StackRequest!.Stack is not null);
             },
             preemptions: 2);
         AssertSeen(answered, true, false);
@@ -62,7 +62,7 @@ public class SelfReportTests(Machine machine) : InterleavingFixture(machine)
             SimulatedThread reader = Start("reader", () => Check(!gate.TryEnterReadLock(0), "a reader that is kept out"));
             WaitFor(() => reader.Activity == Activity.Done);
             Settle();
-            Check(wait.Inquiry is { IsOpen: false }, "an answer");
+            Check(wait.StackRequest is { IsOpen: false }, "an answer");
             gate.ExitReadLock();
             JoinAndCheckQueues(gate);
         },
@@ -87,7 +87,7 @@ public class SelfReportTests(Machine machine) : InterleavingFixture(machine)
             }
 
             List<WaitSnapshot> waits = WaitSnapshot.All();
-            Check(!waits.Exists(wait => wait.IsStillBlocked(waits)), "no reader that is blocked");
+            Check(!waits.Exists(wait => wait.IsStillBlocked), "no reader that is blocked");
             gate.ExitUpgradeableReadLock();
             JoinAndCheckQueues(gate);
         },

@@ -267,6 +267,75 @@ public partial class SemaphoreTests(Machine machine) : ExclusionTests(machine)
         Quitter.TimeoutsFor(way));
 
     [Test]
+    public void A_thread_behind_a_task_is_handed_its_permit_so_no_release_finds_the_count_full([Values] bool yields) => Exhaust(
+        () =>
+        {
+            var semaphore = new NormalizedSemaphoreSlim(0, 1);
+            Task first = semaphore.WaitAsync();
+            SimulatedThread thread = Start("thread", () => Take(semaphore));
+            Settle();
+            Task last = semaphore.WaitAsync();
+            Check(TryRelease(semaphore, 1) + TryRelease(semaphore, 1) + TryRelease(semaphore, 1) == 3, "that every release is accepted");
+            JoinAndCheckCount(semaphore, 0);
+            Check(first.IsCompleted && last.IsCompleted);
+        },
+        preemptions: 2,
+        on: Machine with { Yields = yields });
+
+    [Test]
+    public void A_release_reaches_a_task_behind_any_number_of_woken_threads() => Exhaust(() => Prepare(() =>
+    {
+        var semaphore = new NormalizedSemaphoreSlim(0);
+        SimulatedThread[] threads = StartMany(Waiting.WaitPolicy.MostSpinners + 1, "thread", _ => Take(semaphore));
+        Settle();
+        Task task = semaphore.WaitAsync();
+        Array.ForEach(threads, _ => semaphore.Release());
+        semaphore.Release();
+        Check(task.IsCompleted, "a hand-off inside the release");
+        JoinAndCheckCount(semaphore, 0);
+    }));
+
+    [Test]
+    public void A_thread_that_is_handed_a_permit_in_a_callback_holds_up_nobody([Values] bool callbackTakes) => Exhaust(
+        () =>
+        {
+            var semaphore = new NormalizedSemaphoreSlim(0);
+            bool isThrough = false;
+            _ = semaphore.WaitAsync();
+            SimulatedThread pumping = StartPumping("pumping", Visit);
+            Settle();
+            pumping.Post(callbackTakes ? Visit : () => WaitFor(() => isThrough));
+            semaphore.Release(2);
+            Visit();
+            isThrough = true;
+            JoinAndCheckCount(semaphore, 1);
+
+            void Visit()
+            {
+                Take(semaphore);
+                semaphore.Release();
+            }
+        },
+        preemptions: 2);
+
+    [Test]
+    public void Threads_that_yield_before_and_behind_a_task_are_all_served() => Exhaust(
+        () =>
+        {
+            var semaphore = new NormalizedSemaphoreSlim(0);
+            Task task = semaphore.WaitAsync();
+            StartMany(2, "thread", _ => Take(semaphore));
+            Work(Millisecond);
+            semaphore.Release(2);
+            semaphore.Release();
+            JoinAndCheckCount(semaphore, 0);
+            Check(task.IsCompleted);
+        },
+        timeouts: 2,
+        preemptions: 1,
+        on: Machine with { Yields = true });
+
+    [Test]
     public void A_late_cancellation_does_not_end_the_next_task() => Exhaust(() =>
     {
         var semaphore = new NormalizedSemaphoreSlim(0);

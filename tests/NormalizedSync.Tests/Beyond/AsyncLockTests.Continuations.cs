@@ -133,6 +133,50 @@ internal sealed partial class AsyncLockTests
     });
 
     [Test]
+    public void A_second_await_of_a_pending_entry_throws_and_the_first_still_enters()
+    {
+        var scope = _gate.EnterScope();
+        var entry = _gate.EnterScopeAsync();
+        var (first, second) = (entry.Visit(), entry.Visit());
+
+        Expect.Throws<InvalidOperationException>(() => second.Outcome());
+        scope.Dispose();
+
+        Assert.That(first.Outcome());
+        AssertFree();
+    }
+
+    [Test]
+    public void Of_two_racing_awaits_of_one_entry_one_enters_and_the_other_throws()
+    {
+        foreach (int round in Race.Rounds())
+        {
+            var scope = _gate.EnterScope();
+            var entry = _gate.EnterScopeAsync();
+            var visits = new Task<bool>[2];
+
+            Race.Run(round, () => visits[0] = entry.Visit(), () => visits[1] = entry.Visit());
+            scope.Dispose();
+
+            Assert.That(visits.Select(visit => visit.FinalStatus()), Is.EquivalentTo([TaskStatus.RanToCompletion, TaskStatus.Faulted]));
+            AssertFree();
+        }
+    }
+
+    [Test]
+    public void An_entry_that_did_not_wait_gives_its_scope_once()
+    {
+        var entry = _gate.EnterScopeAsync();
+        using (entry.GetResult())
+        {
+            Expect.Throws<InvalidOperationException>(() => entry.Visit().Outcome());
+        }
+
+        Expect.Throws<InvalidOperationException>(() => entry.Visit().Outcome());
+        AssertFree();
+    }
+
+    [Test]
     public void A_second_AsTask_fails_and_the_first_still_enters()
     {
         var scope = _gate.EnterScope();

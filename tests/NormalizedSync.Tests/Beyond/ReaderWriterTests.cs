@@ -77,7 +77,7 @@ internal sealed class ReaderWriterTests(ReaderWriterKind kind)
     }
 
     [Test]
-    public void A_writer_that_gives_up_admits_only_the_readers_before_the_next_writer()
+    public void A_writer_that_gives_up_admits_no_reader_while_another_writer_waits()
     {
         _gate.EnterReadLock();
         var quitter = Worker.StartBlocked(() => _gate.EnterWriteLock(_source.Token));
@@ -86,18 +86,20 @@ internal sealed class ReaderWriterTests(ReaderWriterKind kind)
         _source.Cancel();
 
         Expect.CancelledBy(quitter.Failure(), _source.Token);
-        early.Leave();
+        early.AssertQueued();
         late.AssertQueued();
         _gate.ExitReadLock();
         writer.Leave();
+        early.Leave();
         late.Leave();
     }
 
     [Test]
-    public void Waiters_enter_in_order_of_arrival_and_neighbours_that_can_share_enter_together()
+    public void The_waiting_writers_enter_in_order_of_arrival_and_then_all_readers_together()
     {
         _gate.EnterWriteLock();
-        var turns = "RR W W RUR W U U W R".Split(' ').Select(turn => turn.Select(mode => Holder.Queued(_gate, $"{mode}")).ToList()).ToList();
+        var queued = "RRWWRRWRW".Select(mode => (Mode: mode, Holder: Holder.Queued(_gate, $"{mode}"))).ToLookup(each => each.Mode, each => each.Holder);
+        List<List<Holder>> turns = [.. queued['W'].Select(writer => new List<Holder> { writer }), [.. queued['R']]];
 
         _gate.ExitWriteLock();
 

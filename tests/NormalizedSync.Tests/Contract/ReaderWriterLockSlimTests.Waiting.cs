@@ -131,12 +131,12 @@ internal sealed partial class ReaderWriterLockSlimTests
     }
 
     [Test]
-    public void Of_a_reader_and_a_later_writer_the_BCL_prefers_the_writer_and_ours_the_first([Values("R", "U")] string mode)
+    public void Of_a_reader_and_a_later_writer_the_writer_goes_first_unless_ours_has_an_upgradeable_reader([Values("R", "U")] string mode)
     {
         var gate = kind.NewLock();
         gate.EnterWriteLock();
         var (reader, writer) = (Holder.Queued(gate, mode), Holder.Queued(gate, "W"));
-        var (first, second) = kind == ReaderWriterKind.Bcl ? (writer, reader) : (reader, writer);
+        var (first, second) = kind == ReaderWriterKind.Bcl || mode == "R" ? (writer, reader) : (reader, writer);
 
         gate.ExitWriteLock();
 

@@ -74,6 +74,29 @@ internal sealed partial class SemaphoreSlimTests
     }
 
     [Test]
+    public void Behind_a_task_each_release_is_handed_straight_to_the_next_waiter([Values("ATA", "ATT", "AATTA", "A-T")] string arrivals)
+    {
+        Applies.Only(side == Side.Ours || Host.IsLinux, "only Linux tells a queued thread from one in the Sleep(0) of the BCL's spin");
+        Applies.ToBclFrom(8, side);
+        var semaphore = side.NewSemaphore(0, 1);
+        var served = new List<Func<bool>>();
+        foreach (char kind in arrivals)
+        {
+            var task = kind == 'A' ? semaphore.WaitAsync() : null;
+            var thread = kind != 'A' ? Worker.StartBlocked(semaphore.Wait) : null;
+            served.Add(() => task?.IsCompleted ?? thread!.IsDone);
+
+            // The task leaves, and the next thread queues behind a thread that was behind it.
+            Assert.That(kind != '-' || semaphore.Release() == 0);
+        }
+
+        int[] counts = [.. arrivals.Replace("-", "").Select(_ => semaphore.Release() + semaphore.CurrentCount + (semaphore.Wait(0) ? 1 : 0))];
+
+        Assert.That(counts, Is.All.Zero);
+        Patience.Until(() => served.TrueForAll(isServed => isServed()));
+    }
+
+    [Test]
     public void A_continuation_that_blocks_does_not_hold_up_Release([Values] bool withToken)
     {
         var wait = _empty.WaitAsync(withToken ? _source.Token : default);

@@ -164,6 +164,30 @@ internal static partial class ChildScenarios
         yield return $"later wait={later.FinalStatus()}";
     }
 
+    public static IEnumerable<string> ReleaseToThousandsOnAFullHeap()
+    {
+        const int Waiters = 20_000;
+        var semaphore = new NormalizedSemaphoreSlim(0);
+        int resumed = 0;
+        Task all = Task.WhenAll(Enumerable.Range(0, Waiters).Select(async _ =>
+        {
+            await semaphore.WaitAsync().ConfigureAwait(false);
+            Interlocked.Increment(ref resumed);
+        }));
+        Action release = () => semaphore.Release(Waiters);
+
+        FullHeap.Fill();
+        bool returned = FullHeap.Try(release);
+        FullHeap.Free();
+        if (!returned)
+        {
+            release();
+        }
+
+        _ = all.FinalStatus();
+        yield return $"resumed={resumed}";
+    }
+
 #if NET
     public static IEnumerable<string> FinalizeOnAFullHeap()
     {

@@ -55,6 +55,11 @@ internal sealed class FullHeapTests
         Assert.That(facts["later wait"], Is.EqualTo(nameof(TaskStatus.RanToCompletion)));
     }
 
+    /// <summary>Here the pool is free to run their continuations, which on a full heap would end the process.</summary>
+    [Test]
+    public void A_release_to_thousands_of_tasks_on_a_full_heap_throws_before_it_changes_anything() =>
+        Assert.That(Run(nameof(ChildScenarios.ReleaseToThousandsOnAFullHeap), Side.Ours, "")["resumed"], Is.EqualTo("20000"));
+
 #if NET
     /// <summary>A full heap is just when a half-built object is left behind.</summary>
     [Test]

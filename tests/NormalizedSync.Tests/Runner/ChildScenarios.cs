@@ -22,6 +22,38 @@ internal static partial class ChildScenarios
         return Describe();
     }
 
+    public static IEnumerable<string> WaitFirstAfterANativeCall()
+    {
+        // Loading the library is the runtime's doing.
+        GC.KeepAlive(new NormalizedLock());
+        return [$"kept={LastErrorTests.Keeps(() => new NormalizedSemaphoreSlim(0).Wait(20))}"];
+    }
+
+#if NET
+    public static IEnumerable<string> ListenFromTheStart()
+    {
+        long waits = 0;
+        using var listener = new System.Diagnostics.Metrics.MeterListener
+        {
+            InstrumentPublished = (instrument, self) =>
+            {
+                if (instrument.Name == "normalizedsync.contentions")
+                {
+                    self.EnableMeasurementEvents(instrument);
+                }
+            },
+        };
+        listener.SetMeasurementEventCallback<long>((_, count, _, _) => Interlocked.Add(ref waits, count));
+        listener.Start();
+
+        // The first ends before the meter exists, and the second most likely after.
+        new NormalizedSemaphoreSlim(0).Wait(1);
+        new NormalizedManualResetEventSlim().Wait(300);
+        Patience.Until(() => Interlocked.Read(ref waits) >= 2);
+        return [$"waits={waits}"];
+    }
+#endif
+
     public static IEnumerable<string> ReleaseWhileThePoolIsBlocked()
     {
         int threads = Environment.ProcessorCount;

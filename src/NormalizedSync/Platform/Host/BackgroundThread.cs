@@ -13,6 +13,7 @@ internal static class BackgroundThread
     /// <summary>Starts a thread without the caller's execution context, which it would otherwise keep alive.</summary>
     public static void Start(string name, Action body)
     {
+        using var error = LastError.Keep();
         var thread = new Thread(() => Run(body)) { Name = name, IsBackground = true };
 #if NET
         thread.UnsafeStart();

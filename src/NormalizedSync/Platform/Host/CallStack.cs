@@ -6,7 +6,13 @@ namespace NormalizedSync.Platform;
 /// <summary>Where a thread was at one moment. Capturing allocates, loads assemblies and reads symbol files, so it can run the application's handlers.</summary>
 internal sealed class CallStack
 {
-    private readonly StackTrace _trace = new(fNeedFileInfo: true);
+    private readonly StackTrace _trace;
+
+    public CallStack()
+    {
+        using var error = LastError.Keep();
+        _trace = new(fNeedFileInfo: true);
+    }
 
     /// <summary>The name and id of the caller's <c>Activity</c>. Null on the targets where that type would need a package.</summary>
 #if NET

@@ -4,16 +4,16 @@ namespace NormalizedSync.Platform;
 /// The runtime's tokens, timers and tasks. Their callbacks capture no execution context. Each takes a lock of the runtime,
 /// where an interrupt would throw: these methods leave it pending.
 /// </summary>
-internal static unsafe class Callbacks
+internal static class Callbacks
 {
-    public static CancellationTokenRegistration Register(Action<object?> callback, object state, CancellationToken token) =>
+    public static unsafe CancellationTokenRegistration Register(Action<object?> callback, object state, CancellationToken token) =>
         token.CanBeCanceled ? Interrupts.Defer(new Request(callback, state, token), &Add) : default;
 
     /// <summary>
     /// True if the callback is certain not to run after this returns. Older runtimes wait for a running callback, so
     /// never call this under a guard that the callback takes.
     /// </summary>
-    public static bool Unregister(CancellationTokenRegistration registration) => registration == default || Interrupts.Defer(registration, &Remove);
+    public static unsafe bool Unregister(CancellationTokenRegistration registration) => registration == default || Interrupts.Defer(registration, &Remove);
 
     /// <summary>Creates a timer that is not running yet.</summary>
     public static Timer CreateTimer(TimerCallback callback, object state)
@@ -25,16 +25,29 @@ internal static unsafe class Callbacks
     }
 
     /// <summary>Does nothing if the timer is disposed. One period is at most 24 days.</summary>
-    public static void Start(Timer timer, long duration) => Interrupts.Defer(new KeyValuePair<Timer, long>(timer, duration), &Change);
+    public static unsafe void Start(Timer timer, long duration) => Interrupts.Defer(new KeyValuePair<Timer, long>(timer, duration), &Change);
 
-    public static void Dispose(Timer timer) => Interrupts.Defer(timer, &Close);
+    public static unsafe void Dispose(Timer timer) => Interrupts.Defer(timer, &Close);
+
+    /// <summary>The task for the caller. Cancelled, it throws an <see cref="OperationCanceledException"/> of exactly that type, as the runtime's semaphore does.</summary>
+    public static Task<bool> TaskOf(TaskCompletionSource<bool> source, CancellationToken token) =>
+#if NET9_0_OR_GREATER
+        source.Task;
+#else
+        token.CanBeCanceled ? ThrowIfCanceledAsync(source.Task, token) : source.Task;
+#endif
 
     /// <summary>Gives the task a result, or cancels it with the token if there is none.</summary>
     public static void Complete(TaskCompletionSource<bool> task, bool? result, CancellationToken token = default)
     {
+        using var error = LastError.Keep();
         try
         {
-            _ = result is { } value ? task.TrySetResult(value) : task.TrySetCanceled(token);
+#if NET9_0_OR_GREATER
+            _ = result is { } value ? task.TrySetResult(value) : task.TrySetFromTask(Canceled(token));
+#else
+            _ = task.TrySetResult(result == true);
+#endif
         }
         catch (ThreadInterruptedException)
         {
@@ -45,6 +58,19 @@ internal static unsafe class Callbacks
 
     public static AsyncFlowControl? SuppressFlow() =>
         ExecutionContext.IsFlowSuppressed() ? null : ExecutionContext.SuppressFlow();
+
+    // Only the task of an async method keeps its exception when it is cancelled. Any other throws a TaskCanceledException.
+#if NET9_0_OR_GREATER
+    private static Task<bool> Canceled(CancellationToken token)
+    {
+        var method = AsyncTaskMethodBuilder<bool>.Create();
+        method.SetException(new OperationCanceledException(token));
+        return method.Task;
+    }
+#else
+    private static async Task<bool> ThrowIfCanceledAsync(Task<bool> task, CancellationToken token) =>
+        await task.ConfigureAwait(false) || (token.IsCancellationRequested ? throw new OperationCanceledException(token) : false);
+#endif
 
     private static CancellationTokenRegistration Add(Request request)
     {

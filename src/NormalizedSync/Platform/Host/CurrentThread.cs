@@ -33,7 +33,7 @@ internal static class CurrentThread
     }
 
     /// <summary>How many locks and permits the thread has taken. It wraps round.</summary>
-    public static int Entries => t_entries;
+    public static ref int Entries => ref t_entries;
 
     /// <summary>The id of a reader-writer lock in whose slot <see cref="ReaderSlot"/> the thread reads without a table entry, or 0.</summary>
     public static ref long OnlyRead => ref t_onlyRead;

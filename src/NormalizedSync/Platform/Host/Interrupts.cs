@@ -4,10 +4,11 @@ internal static unsafe class Interrupts
 {
     /// <summary>
     /// Repeats a call that an interrupt breaks, at a sleep or at one of the runtime's own locks, and leaves the interrupt
-    /// pending. It takes a function pointer because a delegate would have to be allocated.
+    /// pending and the last error as it was. It takes a function pointer because a delegate would have to be allocated.
     /// </summary>
     public static TResult Defer<TState, TResult>(TState state, delegate*<TState, TResult> call)
     {
+        using var error = LastError.Keep();
         bool interrupted = false;
         try
         {

@@ -9,19 +9,26 @@ internal sealed class ManagedSignal
     /// <summary>An interrupt of the thread that completes a task can lose the wake-up, so a wait on one ends after this long.</summary>
     private const int LongestTaskWaitMilliseconds = 1_000;
 
-    private readonly Semaphore _semaphore = new(0, int.MaxValue);
+    private readonly Semaphore _semaphore;
     private readonly bool _isMono = Native.IsMono;
     private TaskCompletionSource<bool>? _task;
+
+    public ManagedSignal()
+    {
+        using var error = LastError.Keep();
+        _semaphore = new(0, int.MaxValue);
+    }
 
     /// <summary>Whether the thread pumps. It sets this before it can be woken.</summary>
     public bool MayPump { get; set; }
 
     /// <summary>Throws for a pending interrupt, also with 0.</summary>
     /// <param name="milliseconds">The timeout.</param>
-    /// <param name="tellThreadPool">Whether a thread of the pool blocks on a task, the one wait for which the pool adds a thread at once.</param>
+    /// <param name="tellThreadPool">Whether to block on a task, the one wait for which the pool adds a thread at once.</param>
     public void Wait(int milliseconds, bool tellThreadPool)
     {
-        if (tellThreadPool && Thread.CurrentThread.IsThreadPoolThread)
+        using var error = LastError.Keep();
+        if (tellThreadPool)
         {
             WaitOnTask(milliseconds);
         }
@@ -34,11 +41,12 @@ internal sealed class ManagedSignal
     /// <summary>False if the thread was not blocked here just now. It may be pumping, or in a first-chance handler of its interrupt.</summary>
     public bool Set()
     {
+        using var error = LastError.Keep();
         _semaphore.Release();
         if (Volatile.Read(ref _task) is { } task)
         {
             Callbacks.Complete(task, true);
-            return true;
+            return !MayPump;
         }
 
         // A release goes straight to a blocked thread, so a second one finds the count at 0. It costs that thread one needless

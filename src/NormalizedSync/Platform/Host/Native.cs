@@ -25,11 +25,9 @@ internal static unsafe class Native
     /// <summary>The Mono project's runtime. The one in .NET for phones and browsers has .NET's own waits, and does not count.</summary>
     public static bool IsMono => false;
 #else
-    private static Answer s_isWindows;
     private static Answer s_isMono;
 
-    public static bool IsWindows =>
-        s_isWindows == Answer.Unknown ? Remember(Environment.OSVersion.Platform == PlatformID.Win32NT, ref s_isWindows) : s_isWindows == Answer.Yes;
+    public static bool IsWindows => Path.DirectorySeparatorChar == '\\';
 
     // net462 has no RuntimeInformation, and Mono calls every Unix "Unix". Only probes ask.
     public static bool IsLinux => !IsWindows && File.Exists("/proc/sys/kernel/ostype");

@@ -58,12 +58,6 @@ internal static unsafe class Posix
         Architecture.S390x => 238,
         _ => 0,
     };
-
-    [DllImport("libc", EntryPoint = "syscall", ExactSpelling = true)]
-    private static extern nint Syscall(nint number, nint a, nint b, nint c, nint d);
-
-    [DllImport("libc", EntryPoint = "nanosleep", ExactSpelling = true)]
-    private static extern int Nanosleep(Timespec* duration, Timespec* remaining);
 #else
     private static int s_futexNumber;
 
@@ -83,6 +77,7 @@ internal static unsafe class Posix
             _ => 0,
         };
     }
+#endif
 
     // Mono crashes if an abort lands in the stub of a native call, and delivers none inside a finally block.
     private static nint Syscall(nint number, nint a, nint b, nint c, nint d)
@@ -114,7 +109,6 @@ internal static unsafe class Posix
 
     [DllImport("libc", EntryPoint = "nanosleep", ExactSpelling = true)]
     private static extern int UnguardedNanosleep(Timespec* duration, Timespec* remaining);
-#endif
 
     [StructLayout(LayoutKind.Sequential)]
     private readonly struct Timespec(long nanoseconds)

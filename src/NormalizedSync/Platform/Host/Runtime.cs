@@ -44,9 +44,10 @@ internal static class Runtime
 #endif
 
     /// <summary>Unity compiles scripts without our generator, so their <c>lock</c> takes the runtime's monitor. Its engine is loaded before them.</summary>
-    public static bool IsUnity() => Array.Exists(
-        AppDomain.CurrentDomain.GetAssemblies(), static assembly => assembly.FullName?.Split(',')[0] is "UnityEngine" or "UnityEngine.CoreModule");
+    public static bool IsUnity() => Array.Exists(AppDomain.CurrentDomain.GetAssemblies(), IsUnityEngine);
 
     /// <summary>Ends the process, because an invariant does not hold.</summary>
     public static void Fail(string message) => Environment.FailFast($"{message}{Environment.NewLine}{Environment.StackTrace}");
+
+    private static bool IsUnityEngine(System.Reflection.Assembly assembly) => assembly.FullName?.Split(',')[0] is "UnityEngine" or "UnityEngine.CoreModule";
 }

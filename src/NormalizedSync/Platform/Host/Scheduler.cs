@@ -11,6 +11,13 @@ internal static class Scheduler
         SynchronizationContext.Current?.IsWaitNotificationRequired() == true
         || (Native.IsWindows && Thread.CurrentThread.GetApartmentState() == ApartmentState.STA);
 
+    public static bool IsPoolThread => Thread.CurrentThread.IsThreadPoolThread;
+
+    public static int MostYields => Tuning.MostYields;
+
+    /// <summary>A debugger that evaluates an expression runs only this thread, and would hang until its timeout.</summary>
+    public static void NotifyDebugger() => System.Diagnostics.Debugger.NotifyOfCrossThreadDependency();
+
     /// <summary>Never throws for a pending interrupt.</summary>
     public static void Yield() => Thread.Yield();
 

@@ -11,6 +11,7 @@ internal sealed unsafe class Settings
 
     private Settings()
     {
+        using var error = LastError.Keep();
         Portable = Read("NORMALIZEDSYNC_PORTABLE", "NormalizedSync.Portable", SwitchValues) is "true" or "1";
         UseRuntimeMonitor = Read("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "NormalizedSync.UseRuntimeMonitor", SwitchValues) is { } choice
             ? choice is "true" or "1"

@@ -1,10 +1,10 @@
 namespace NormalizedSync.Simulation.FakeClock;
 
-/// <summary>Threads stand aside where one alone is as fast, and only there.</summary>
+/// <summary>Concurrency is restricted where one thread alone is faster, and only there.</summary>
 [TestFixtureSource(typeof(Computer), nameof(Computer.All))]
-public class TrialTests(Computer computer)
+public class RestrictionTests(Computer computer)
 {
-    /// <summary>A trial is kept at a loss of 5%, and the turns and the time between trials may cost as much again.</summary>
+    /// <summary>What the turns, and the time between periods, may cost.</summary>
     private const double SmallLoss = 1.1;
 
     private const long Turn = 500 * Microsecond;
@@ -22,7 +22,7 @@ public class TrialTests(Computer computer)
     }
 
     [Test]
-    public void A_timed_wait_never_stands_aside_and_so_pays_for_moving_the_data()
+    public void A_wait_with_a_short_timeout_is_never_restricted_and_so_pays_for_moving_the_data()
     {
         Workload workload = Workload.Saturated(Processors);
         Figures timed = (workload with { Duration = 5 * Millisecond }).On(computer, timed: true);
@@ -40,17 +40,17 @@ public class TrialTests(Computer computer)
     [Test]
     public void A_lock_that_takes_several_threads_to_saturate_is_kept_busy()
     {
-        // Each entry moves the data, and the lock's own lines about as often.
+        // Each entry moves the data, and the lock's own lines about as often. A wait that outlasts the spin parks, and one entry in twenty waits for its wake-up.
         Workload workload = Workload.Crowded(Processors);
-        double moving = 2 * Scenario.Lines * computer.Machine.FetchCost;
+        double moving = (2 * Scenario.Lines * computer.Machine.FetchCost) + (Computer.WakeLatency / 20);
         Assert.That(workload.On(computer).TimePerEntry, Is.LessThan(SmallLoss * (workload.Floor(computer) + moving)));
     }
 
     [Test]
-    public void A_trial_ends_in_about_a_millisecond_when_the_work_outside_grows([Values(40_100, 43_300)] int afterMicroseconds)
+    public void Restriction_ends_within_five_naps_when_the_work_outside_grows([Values(40_100, 43_300)] int afterMicroseconds)
     {
-        // A trial has a lead of at most a millisecond to lose, and is not judged between one turn and the next nap.
-        long bound = Millisecond + Turn + computer.TimerDelay;
+        // It takes five naps in a row that find the pace too slow, each by the next thread in the queue.
+        long bound = Turn + (5 * ((Turn / 4) + computer.TimerDelay + (2 * Computer.WakeLatency)));
         (long lastNap, long allBack) = Programs.GrowingWork(computer, afterMicroseconds * Microsecond);
         Assert.That(lastNap, Is.LessThan(bound));
 
@@ -59,28 +59,21 @@ public class TrialTests(Computer computer)
     }
 
     [Test]
-    public void Short_bursts_between_barriers_lose_little_to_trials([Values(256, 1_024)] int entries)
+    public void Short_bursts_between_barriers_lose_little_to_restriction([Values(256, 1_024)] int entries)
     {
-        // The last nap of a burst is at most an eighth of its trial, and a trial is kept at a loss of 5%.
-        double withoutTrials = Programs.Bursts(computer, entries, timed: true).TimePerEntry;
-        Assert.That(Programs.Bursts(computer, entries, timed: false).TimePerEntry, Is.LessThan(withoutTrials * 1.125 / 0.95));
+        // A burst loses at most its last nap.
+        double unrestricted = Programs.Bursts(computer, entries, timed: true).TimePerEntry;
+        Assert.That(Programs.Bursts(computer, entries, timed: false).TimePerEntry, Is.LessThan(unrestricted * 1.125 / 0.95));
     }
 
     [Test]
-    public void A_thread_that_seldom_comes_is_not_held_back_by_one_that_hammers()
+    public void A_thread_that_seldom_comes_is_not_restricted_and_waits_no_longer_than_its_place_costs([Values] bool several)
     {
-        // After a short spin it sees one more entry, reserves, and waits out that hold.
-        List<long> waits = Programs.Seldom(computer, hammering: 1).Waits;
-        Assert.That(waits, Is.Not.Empty.And.All.LessThan((2 * Microsecond) + (4 * Programs.Hold)));
-    }
-
-    [Test]
-    public void A_thread_that_seldom_comes_is_not_held_back_by_several_that_hammer()
-    {
-        // With a processor of its own it enters within its longest spin. Without one, it or a holder may have to sit out a slice.
-        int hammering = Math.Max(3, Processors - 1);
-        long bound = hammering < Processors ? 50 * Microsecond : computer.Machine.TimeSlice + (hammering * Turn);
-        Assert.That(Programs.Seldom(computer, hammering).Waits, Is.Not.Empty.And.All.LessThan(bound));
+        // Without a processor of its own, it or a holder may also sit out a slice.
+        int hammering = several ? Math.Max(3, Processors - 1) : 1;
+        List<long> waits = Programs.Seldom(computer, hammering).Waits;
+        Assert.That(waits.Min(), Is.LessThan(2 * Programs.Hold));
+        Assert.That(waits, Is.All.LessThan(((hammering + 1) * (Turn + computer.TimerDelay)) + (hammering < Processors ? 0 : computer.Machine.TimeSlice)));
     }
 
     [Test]

@@ -4,7 +4,7 @@ using NormalizedSync.Waiting;
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>A watch's questions to waiting threads. It wakes them, and waits a limited time for their answers.</summary>
-internal static class Inquiries
+internal static class StackRequests
 {
     /// <summary>Where a stall ends at an ordinary object with no known holder, asks every waiting thread, once, whether it is that holder.</summary>
     /// <returns>Whether any thread was asked.</returns>
@@ -19,7 +19,7 @@ internal static class Inquiries
             }
         }
 
-        return newest is not null && Ask(graph.Waits.Where(wait => wait.Inquiry?.HasChecked(newest) != true), forStack: false);
+        return newest is not null && Ask(graph.Waits.Where(wait => wait.StackRequest?.HasChecked(newest) != true), forStack: false);
     }
 
     /// <summary>Asks the threads whose stacks the reports will show: the longest waiter, and the owners that are waiting too.</summary>
@@ -39,9 +39,9 @@ internal static class Inquiries
         _ = Ask(shown.Where(HasNoStack), forStack: true);
     }
 
-    private static bool HasNoStack(WaitSnapshot wait) => wait.Inquiry?.Stack is null;
+    private static bool HasNoStack(WaitSnapshot wait) => wait.StackRequest?.Stack is null;
 
-    private static bool HasYetToAnswer(WaitSnapshot wait) => wait is { Inquiry.IsOpen: true, IsStillWaiting: true };
+    private static bool HasYetToAnswer(WaitSnapshot wait) => wait is { StackRequest.IsOpen: true, IsStillWaiting: true };
 
     private static bool Ask(IEnumerable<WaitSnapshot> waits, bool forStack)
     {

@@ -3,7 +3,7 @@ using NormalizedSync.Platform;
 namespace NormalizedSync.Waiting;
 
 /// <summary>The questions to a thread during one wait: where it is, and which of the awaited ordinary objects it holds.</summary>
-internal sealed class Inquiry(int serial) : SelfReport
+internal sealed class StackRequest(int serial) : SelfReport
 {
     private int _asked;
     private int _answered;

@@ -1,0 +1,40 @@
+using NormalizedSync.Platform;
+
+namespace NormalizedSync.Waiting;
+
+/// <summary>Shows a queue to watches for as long as tasks wait in it, since no thread leads to those.</summary>
+/// <remarks>
+/// Only the queue keeps its listing alive, so tasks that were abandoned are collected with it. A weak reference costs more than
+/// a short-lived semaphore does, so listings are reused.
+/// </remarks>
+internal sealed class QueueListing
+{
+    private static WeakList<QueueListing> s_all;
+    private static Spares<QueueListing> s_spares;
+
+    private readonly WeakReference _entry;
+    private WaitQueue? _queue;
+
+    private QueueListing() => _entry = s_all.Add(this);
+
+    public static List<QueueListing> All => s_all.ToList();
+
+    public WaitQueue? Queue => Atomic.Read(ref _queue);
+
+    public static QueueListing Take() => s_spares.TryTake() ?? new();
+
+    public QueueListing Show(WaitQueue? queue)
+    {
+        Atomic.Write(ref _queue, queue);
+        return this;
+    }
+
+    /// <summary>For one that shows nothing. It allocates nothing.</summary>
+    public void Return()
+    {
+        if (!s_spares.TryKeep(this))
+        {
+            s_all.Remove(_entry);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+using NormalizedSync.Platform;
+
+namespace NormalizedSync.Waiting;
+
+/// <summary>
+/// Concurrency restriction. A saturated lock is fastest with one thread, because the data stays in that thread's cache. So for a
+/// period, the threads that could each keep it busy alone leave it to one of them, the runner, and take that part in turns.
+/// </summary>
+/// <remarks>
+/// A period goes on while the lock is entered as often as it was before. But entries are no progress where threads poll for
+/// each other's work, so the runner must also hold the lock for longer than a failed poll takes. Periods that pay grow, and so do
+/// the rests after those that do not. The fields are hints without a guard: a lost update costs only time.
+/// </remarks>
+internal sealed class Restriction
+{
+    /// <summary>Restriction frees processors, so it is kept at a small loss, which is also the noise of a rate.</summary>
+    private const float Tolerance = 0.95f;
+
+    /// <summary>In nanoseconds. A poll that fails holds the lock for a few loads and one atomic instruction: about half of this even in a debug build.</summary>
+    private const int LeastHold = 24;
+
+    /// <summary>Only a thread that waits for this share of its time begins a period. It is small because cache misses, the larger loss, do not show as waits.</summary>
+    private const int WaitShareDivisor = 32;
+
+    private const long ShortestPeriod = 4 * WaitPolicy.Turn;
+
+    private nint _runner;
+    private int _entries;
+    private long _windowStart, _nextWindow;
+    private long _length, _rest;
+
+    // In entries per nanosecond.
+    private float _windowRate, _napRate, _rateToBeat;
+
+    private int _credit;
+    private int _looks;
+    private float _holdTimes;
+
+    /// <summary>Of the present period. It is 0 once that has been judged.</summary>
+    public long End { get; private set; }
+
+    /// <summary>Whether a thread that has found the primitive taken should queue without spinning.</summary>
+    public static bool Excludes(WaitQueue queue, ThreadRecord thread, long now)
+    {
+        Restriction? restriction = queue.Restriction;
+        if (now < restriction?.End)
+        {
+            return thread.Id != restriction._runner && restriction.KeepsPace(thread.Pace);
+        }
+
+        if (thread.Pace.MostlyWaits && !(now < restriction?._nextWindow) && queue.Target.Entries is not 0 and int entries)
+        {
+            (queue.Restriction ??= new()).EndWindow(thread, entries, now);
+        }
+
+        return false;
+    }
+
+    /// <summary>
+    /// The first in the queue naps, so that the runner's releases need wake nobody, and then takes its place. True if the runner
+    /// had its whole turn. A nap counts once however long it took, so a collection or a preemption ends no period.
+    /// </summary>
+    public bool NapUntil(long turn, ThreadWaiter waiter, ref long now)
+    {
+        IWaitable target = waiter.Queue!.Target;
+        bool keptPace = false;
+        while (now < Math.Min(turn, End) && waiter.RecentStatus == WaiterStatus.Awake && PreciseTimer.IsAvailable)
+        {
+            long start = now;
+            int entries = target.Entries;
+            waiter.Parks++;
+            PreciseTimer.Sleep(WaitPolicy.Turn / 4);
+            now = Clock.Now;
+            _napRate = (float)(target.Entries - entries) / (now - start);
+            keptPace = _napRate >= _rateToBeat;
+            _credit = keptPace ? Math.Min(_credit + 1, 8) : _credit - 2;
+            if (!keptPace)
+            {
+                break;
+            }
+        }
+
+        // The share of looks that find the lock held, times the time per entry, is the length of a hold. The looks are too far
+        // apart to slow the runner, and come at the end of its turn, when one that polls has long run out of work.
+        for (long end = now + Tuning.SpinTime; keptPace && now < end && Cpu.Count > 1; now = Clock.Now)
+        {
+            int entries = target.Entries;
+            new Spinner(now, end).Pause(Tuning.LongestGap);
+            bool isHeld = !waiter.Queue.LooksAvailable(WaitMode.Exclusive, 0);
+            _holdTimes += isHeld ? 1 / _napRate : 0;
+
+            // This thread may have preempted the runner.
+            _looks += isHeld || target.Entries != entries ? 1 : 0;
+        }
+
+        if ((_credit < 0 || _holdTimes < _looks * LeastHold) && End != 0)
+        {
+            // One failure after periods that paid is most likely a pause of the program.
+            _rest = _length > ShortestPeriod ? _rest : Double(2 * _rest);
+            Suspend(now, _rest);
+        }
+
+        _runner = waiter.ThreadId;
+        return keptPace;
+    }
+
+    /// <summary>Also for a thread that waits for a pulse, and so needs the others.</summary>
+    public void Suspend(long now, long rest = ShortestPeriod)
+    {
+        End = _length = _windowStart = 0;
+        _nextWindow = now + rest;
+    }
+
+    private static long Double(long period) => Math.Min(Math.Max(2 * period, ShortestPeriod), WaitPolicy.Rarely * WaitPolicy.Turn);
+
+    /// <summary>Two equal threads each see two entries for one of their own. One that sees more cannot keep the lock busy alone.</summary>
+    private bool KeepsPace(in Pace thread) => thread.TimePerEntry * _rateToBeat <= 2;
+
+    /// <summary>Rates are taken over a turn, and the better of two counts: in the first, the sleepers may not have come back.</summary>
+    private void EndWindow(ThreadRecord thread, int entries, long now)
+    {
+        if (End != 0)
+        {
+            // The period has paid, unless nobody took a turn in it.
+            _length = _looks == 0 ? 0 : _length;
+            _rest = _looks == 0 ? _rest : _rest / 2;
+            End = _windowStart = 0;
+        }
+
+        // A window in which hardly anybody waited tells nothing. With few entries the rate is noise, and cache misses matter little.
+        float earlier = _windowRate, rate = (float)(entries - _entries) / (now - _windowStart);
+        _windowRate = now - _windowStart < ShortestPeriod && rate * WaitPolicy.Turn >= WaitPolicy.Rarely / 2 ? rate : 0;
+        _rateToBeat = Tolerance * Math.Max(earlier, _windowRate);
+        _entries = entries;
+        _windowStart = now;
+        _nextWindow = now + WaitPolicy.Turn;
+        if (earlier > 0 && _windowRate > 0 && KeepsPace(thread.Pace) && PreciseTimer.IsAvailable)
+        {
+            // After a period that paid, half of its looks still count.
+            _holdTimes = _length == 0 ? 0 : _holdTimes / 2;
+            _looks = _length == 0 ? 0 : _looks / 2;
+            _runner = thread.Id;
+            _credit = 2;
+            _length = Double(_length);
+            End = now + _length;
+        }
+    }
+
+    /// <summary>How one thread has lately divided its time.</summary>
+    public struct Pace
+    {
+        public bool MostlyWaits;
+        public long LastWaitEnd;
+
+        /// <summary>Not counting its waits. It is the better of two measurements, since the thread may have been preempted in one.</summary>
+        public float TimePerEntry;
+
+        private float _lastTimePerEntry;
+        private long _since, _waited;
+        private int _entries;
+
+        public void BeginWait(long now)
+        {
+            if (now - _since >= WaitPolicy.Turn / 2)
+            {
+                float earlier = _lastTimePerEntry;
+                _lastTimePerEntry = (float)(now - _since - _waited) / Math.Max(1, CurrentThread.Entries - _entries);
+                TimePerEntry = earlier == 0 ? _lastTimePerEntry : Math.Min(earlier, _lastTimePerEntry);
+                MostlyWaits = _waited * WaitShareDivisor >= now - _since;
+                _entries = CurrentThread.Entries;
+                _since = now;
+                _waited = 0;
+            }
+        }
+
+        /// <summary>A wait that the first poll ended has read the clock only once, and counts as one gap.</summary>
+        public void EndWait(long start, long now) => _waited += (LastWaitEnd = now) - start + Tuning.ShortestGap;
+    }
+}
