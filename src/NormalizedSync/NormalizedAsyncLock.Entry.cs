@@ -1,7 +1,3 @@
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync;
 
 // What EnterScopeAsync returns. It is no ValueTask, which would be a dependency on the older targets.

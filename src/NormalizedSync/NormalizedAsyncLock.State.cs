@@ -1,8 +1,4 @@
 using System.Diagnostics;
-using System.Runtime.CompilerServices;
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -21,15 +17,10 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     private SourceLine _takenAt;
 
     WaitKind IWaitable.Kind => WaitKind.AsyncLock;
-
     nint IWaitable.Owner => 0;
-
     int IWaitable.Entries => unchecked((int)(_state / (2 * Step)));
-
     ref nint IWaitable.State => ref _state;
-
     WaitQueue IWaitable.Queue => Queue;
-
     SourceLine? ITracedWaitable.TakenAt => IsHeld ? _takenAt : null;
 
     private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));

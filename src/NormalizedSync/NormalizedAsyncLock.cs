@@ -1,7 +1,4 @@
 using System.Diagnostics.CodeAnalysis;
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -40,12 +37,9 @@ public sealed partial class NormalizedAsyncLock
         [CallerLineNumber] int callerLineNumber = 0) =>
         AcquireAsync(Nanoseconds.Infinite, new SourceLine(callerMemberName, callerFilePath, callerLineNumber), cancellationToken);
 
+    /// <inheritdoc cref="EnterScopeAsync(CancellationToken, string, string, int)"/>
     /// <summary>Enters the lock without blocking the thread, waiting for a limited time.</summary>
     /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>. If it is already cancelled, even a free lock is not entered.</param>
-    /// <param name="callerMemberName">Left to the compiler. Reports name the place where the holder took the lock.</param>
-    /// <param name="callerFilePath">Left to the compiler.</param>
-    /// <param name="callerLineNumber">Left to the compiler.</param>
     /// <returns>An entry to await once, for a scope that releases the lock. One that is never awaited still takes the lock. After a timeout, the scope is not entered.</returns>
     public Entry TryEnterScopeAsync(
         int millisecondsTimeout,
@@ -55,12 +49,9 @@ public sealed partial class NormalizedAsyncLock
         [CallerLineNumber] int callerLineNumber = 0) =>
         AcquireAsync(Timeouts.Check(millisecondsTimeout), new SourceLine(callerMemberName, callerFilePath, callerLineNumber), cancellationToken);
 
+    /// <inheritdoc cref="EnterScopeAsync(CancellationToken, string, string, int)"/>
     /// <summary>Enters the lock without blocking the thread, waiting for a limited time.</summary>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>. If it is already cancelled, even a free lock is not entered.</param>
-    /// <param name="callerMemberName">Left to the compiler. Reports name the place where the holder took the lock.</param>
-    /// <param name="callerFilePath">Left to the compiler.</param>
-    /// <param name="callerLineNumber">Left to the compiler.</param>
     /// <returns>An entry to await once, for a scope that releases the lock. One that is never awaited still takes the lock. After a timeout, the scope is not entered.</returns>
     public Entry TryEnterScopeAsync(
         TimeSpan timeout,
@@ -70,11 +61,8 @@ public sealed partial class NormalizedAsyncLock
         [CallerLineNumber] int callerLineNumber = 0) =>
         AcquireAsync(Timeouts.Check(timeout), new SourceLine(callerMemberName, callerFilePath, callerLineNumber), cancellationToken);
 
+    /// <inheritdoc cref="EnterScopeAsync(CancellationToken, string, string, int)"/>
     /// <summary>Enters the lock on the calling thread, waiting as long as it takes.</summary>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>. If it is already cancelled, even a free lock is not entered.</param>
-    /// <param name="callerMemberName">Left to the compiler. Reports name the place where the holder took the lock.</param>
-    /// <param name="callerFilePath">Left to the compiler.</param>
-    /// <param name="callerLineNumber">Left to the compiler.</param>
     /// <returns>A scope that releases the lock, on any thread.</returns>
     public Scope EnterScope(
         CancellationToken cancellationToken = default,
@@ -83,12 +71,9 @@ public sealed partial class NormalizedAsyncLock
         [CallerLineNumber] int callerLineNumber = 0) =>
         Acquire(Nanoseconds.Infinite, new SourceLine(callerMemberName, callerFilePath, callerLineNumber), cancellationToken);
 
+    /// <inheritdoc cref="EnterScopeAsync(CancellationToken, string, string, int)"/>
     /// <summary>Enters the lock on the calling thread, waiting for a limited time.</summary>
     /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>. If it is already cancelled, even a free lock is not entered.</param>
-    /// <param name="callerMemberName">Left to the compiler. Reports name the place where the holder took the lock.</param>
-    /// <param name="callerFilePath">Left to the compiler.</param>
-    /// <param name="callerLineNumber">Left to the compiler.</param>
     /// <returns>A scope that releases the lock, on any thread. After a timeout, the scope is not entered.</returns>
     public Scope TryEnterScope(
         int millisecondsTimeout,
@@ -98,12 +83,9 @@ public sealed partial class NormalizedAsyncLock
         [CallerLineNumber] int callerLineNumber = 0) =>
         Acquire(Timeouts.Check(millisecondsTimeout), new SourceLine(callerMemberName, callerFilePath, callerLineNumber), cancellationToken);
 
+    /// <inheritdoc cref="EnterScopeAsync(CancellationToken, string, string, int)"/>
     /// <summary>Enters the lock on the calling thread, waiting for a limited time.</summary>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>. If it is already cancelled, even a free lock is not entered.</param>
-    /// <param name="callerMemberName">Left to the compiler. Reports name the place where the holder took the lock.</param>
-    /// <param name="callerFilePath">Left to the compiler.</param>
-    /// <param name="callerLineNumber">Left to the compiler.</param>
     /// <returns>A scope that releases the lock, on any thread. After a timeout, the scope is not entered.</returns>
     public Scope TryEnterScope(
         TimeSpan timeout,

@@ -1,8 +1,4 @@
 using System.Diagnostics;
-using System.Runtime.CompilerServices;
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -29,13 +25,9 @@ public sealed partial class NormalizedLock : IWaitable
     private int _entries;
 
     WaitKind IWaitable.Kind => WaitKind.Lock;
-
     nint IWaitable.Owner => Owner;
-
     int IWaitable.Entries => _entries;
-
     ref nint IWaitable.State => ref _state;
-
     WaitQueue IWaitable.Queue => Queue;
 
     private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
@@ -210,17 +202,12 @@ public sealed partial class NormalizedLock : IWaitable
     /// <summary>Tells in which of the two ways the calling thread holds the lock, and throws if it does not.</summary>
     private bool UsesRuntimeMonitor()
     {
-        if (IsOwner)
-        {
-            return false;
-        }
-
         if (!IsHeldByCurrentThread)
         {
             Throw.NotOwner();
         }
 
-        return true;
+        return !IsOwner;
     }
 
     bool IWaitable.TryTake(ref nint state, WaitMode mode, nint thread)

@@ -1,7 +1,4 @@
-using System.Runtime.CompilerServices;
 using System.Runtime.Versioning;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -95,10 +92,8 @@ public sealed partial class NormalizedLock
     public bool TryEnter(int millisecondsTimeout, CancellationToken cancellationToken) =>
         TryAcquire(Timeouts.Check(millisecondsTimeout), cancellationToken);
 
-    /// <summary>Enters the lock, waiting for a limited time.</summary>
+    /// <inheritdoc cref="TryEnter(int, CancellationToken)"/>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
-    /// <returns>Whether the lock was entered.</returns>
     public bool TryEnter(TimeSpan timeout, CancellationToken cancellationToken) => TryAcquire(Timeouts.Check(timeout), cancellationToken);
 
     /// <summary>Undoes one entry.</summary>
@@ -125,20 +120,18 @@ public sealed partial class NormalizedLock
     [UnsupportedOSPlatform("browser")]
     public bool Wait(CancellationToken cancellationToken) => AwaitPulse(Nanoseconds.Infinite, cancellationToken);
 
+    /// <inheritdoc cref="Wait(CancellationToken)"/>
     /// <summary>Gives up the lock until a pulse or the timeout. However the call ends, the lock is held again, as deeply as before.</summary>
     /// <param name="millisecondsTimeout">How long to wait for a pulse, or -1 for no limit.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>, unless a pulse came first.</param>
     /// <returns>Whether a pulse came before the timeout.</returns>
-    /// <exception cref="SynchronizationLockException">The calling thread does not hold the lock.</exception>
     [UnsupportedOSPlatform("browser")]
     public bool Wait(int millisecondsTimeout, CancellationToken cancellationToken) =>
         AwaitPulse(Timeouts.Check(millisecondsTimeout), cancellationToken);
 
+    /// <inheritdoc cref="Wait(CancellationToken)"/>
     /// <summary>Gives up the lock until a pulse or the timeout. However the call ends, the lock is held again, as deeply as before.</summary>
     /// <param name="timeout">How long to wait for a pulse, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>, unless a pulse came first.</param>
     /// <returns>Whether a pulse came before the timeout.</returns>
-    /// <exception cref="SynchronizationLockException">The calling thread does not hold the lock.</exception>
     [UnsupportedOSPlatform("browser")]
     public bool Wait(TimeSpan timeout, CancellationToken cancellationToken) => AwaitPulse(Timeouts.Check(timeout), cancellationToken);
 

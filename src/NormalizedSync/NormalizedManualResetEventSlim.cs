@@ -1,9 +1,5 @@
 using System.Diagnostics;
-using System.Runtime.CompilerServices;
 using System.Runtime.Versioning;
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -91,13 +87,9 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
     public WaitHandle WaitHandle => HandleMirror.Of(this, ref _disposed);
 
     WaitKind IWaitable.Kind => WaitKind.Event;
-
     nint IWaitable.Owner => 0;
-
     int IWaitable.Entries => 0;
-
     ref nint IWaitable.State => ref _state;
-
     WaitQueue IWaitable.Queue => Queue;
 
     private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
@@ -145,10 +137,8 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
         return Await(Timeouts.Check(millisecondsTimeout), cancellationToken);
     }
 
-    /// <summary>Waits for a limited time until the event is set.</summary>
+    /// <inheritdoc cref="Wait(int, CancellationToken)"/>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
-    /// <returns>Whether the event was set.</returns>
     [UnsupportedOSPlatform("browser")]
     public bool Wait(TimeSpan timeout, CancellationToken cancellationToken) => Await(Timeouts.Check(timeout), cancellationToken);
 

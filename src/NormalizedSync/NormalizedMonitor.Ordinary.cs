@@ -1,8 +1,3 @@
-using System.Runtime.CompilerServices;
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync;
 
 // Ordinary objects, whose lock stays the runtime's monitor. An entry that has to wait may go through a MonitorWait.
@@ -39,7 +34,7 @@ public static partial class NormalizedMonitor
         }
         else if (Runtime.HasSlowTryEnter)
         {
-            TryEnterOrdinary(obj, Timeout.Infinite);
+            TryEnter(obj, Timeout.Infinite);
         }
         else if (!Monitor.TryEnter(obj))
         {
@@ -69,13 +64,6 @@ public static partial class NormalizedMonitor
         }
 
         return obj;
-    }
-
-    private static bool TryEnterOrdinary(object obj, int milliseconds)
-    {
-        bool taken = false;
-        TryEnterOrdinary(obj, milliseconds, ref taken);
-        return taken;
     }
 
     private static void TryEnterOrdinary(object obj, TimeSpan timeout, ref bool lockTaken)

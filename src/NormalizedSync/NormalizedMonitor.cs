@@ -1,7 +1,4 @@
-using System.Runtime.CompilerServices;
 using System.Runtime.Versioning;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -33,8 +30,7 @@ public static partial class NormalizedMonitor
         }
     }
 
-    /// <summary>Enters the lock, waiting as long as it takes.</summary>
-    /// <param name="obj">The lock, or any other object.</param>
+    /// <inheritdoc cref="Enter(object)"/>
     /// <param name="lockTaken">False on the way in. True afterwards exactly if the lock was entered, also after an exception.</param>
     [MethodImpl(Routed)]
     public static void Enter(object obj, ref bool lockTaken)
@@ -85,17 +81,19 @@ public static partial class NormalizedMonitor
     /// <param name="lockTaken">False on the way in. True afterwards exactly if the lock was entered, also after an exception.</param>
     public static void TryEnter(object obj, ref bool lockTaken) => TryEnter(obj, 0, ref lockTaken);
 
+    /// <inheritdoc cref="TryEnter(object)"/>
     /// <summary>Enters the lock, waiting for a limited time.</summary>
-    /// <param name="obj">The lock, or any other object.</param>
     /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
-    /// <returns>Whether the lock was entered.</returns>
-    public static bool TryEnter(object obj, int millisecondsTimeout) =>
-        obj is NormalizedLock gate ? gate.TryEnter(millisecondsTimeout) : TryEnterOrdinary(obj, millisecondsTimeout);
+    public static bool TryEnter(object obj, int millisecondsTimeout)
+    {
+        bool taken = false;
+        TryEnter(obj, millisecondsTimeout, ref taken);
+        return taken;
+    }
 
+    /// <inheritdoc cref="TryEnter(object, ref bool)"/>
     /// <summary>Enters the lock, waiting for a limited time.</summary>
-    /// <param name="obj">The lock, or any other object.</param>
     /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
-    /// <param name="lockTaken">False on the way in. True afterwards exactly if the lock was entered, also after an exception.</param>
     public static void TryEnter(object obj, int millisecondsTimeout, ref bool lockTaken)
     {
         if (obj is NormalizedLock gate)
@@ -109,10 +107,9 @@ public static partial class NormalizedMonitor
         }
     }
 
+    /// <inheritdoc cref="TryEnter(object)"/>
     /// <summary>Enters the lock, waiting for a limited time.</summary>
-    /// <param name="obj">The lock, or any other object.</param>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <returns>Whether the lock was entered.</returns>
     public static bool TryEnter(object obj, TimeSpan timeout)
     {
         bool taken = false;
@@ -120,10 +117,9 @@ public static partial class NormalizedMonitor
         return taken;
     }
 
+    /// <inheritdoc cref="TryEnter(object, ref bool)"/>
     /// <summary>Enters the lock, waiting for a limited time.</summary>
-    /// <param name="obj">The lock, or any other object.</param>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="lockTaken">False on the way in. True afterwards exactly if the lock was entered, also after an exception.</param>
     public static void TryEnter(object obj, TimeSpan timeout, ref bool lockTaken)
     {
         if (obj is NormalizedLock gate)
@@ -153,28 +149,21 @@ public static partial class NormalizedMonitor
     public static bool Wait(object obj, int millisecondsTimeout) =>
         obj is NormalizedLock gate ? gate.Wait(millisecondsTimeout) : Monitor.Wait(BeforeWait(obj), millisecondsTimeout);
 
-    /// <summary>Gives up the lock until a pulse or the timeout, and then enters it again.</summary>
-    /// <param name="obj">The lock, or any other object.</param>
+    /// <inheritdoc cref="Wait(object, int)"/>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <returns>Whether a pulse came before the timeout.</returns>
     [UnsupportedOSPlatform("browser")]
     public static bool Wait(object obj, TimeSpan timeout) =>
         obj is NormalizedLock gate ? gate.Wait(timeout) : Monitor.Wait(BeforeWait(obj), timeout);
 
-    /// <summary>Gives up the lock until a pulse or the timeout, and then enters it again.</summary>
-    /// <param name="obj">The lock, or any other object.</param>
-    /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
+    /// <inheritdoc cref="Wait(object, int)"/>
     /// <param name="exitContext">Passed on for an ordinary object. A <see cref="NormalizedLock"/> has no remoting context to exit.</param>
-    /// <returns>Whether a pulse came before the timeout.</returns>
     [UnsupportedOSPlatform("browser")]
     public static bool Wait(object obj, int millisecondsTimeout, bool exitContext) =>
         obj is NormalizedLock gate ? gate.Wait(millisecondsTimeout) : Monitor.Wait(BeforeWait(obj), millisecondsTimeout, exitContext);
 
-    /// <summary>Gives up the lock until a pulse or the timeout, and then enters it again.</summary>
-    /// <param name="obj">The lock, or any other object.</param>
+    /// <inheritdoc cref="Wait(object, int)"/>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
     /// <param name="exitContext">Passed on for an ordinary object. A <see cref="NormalizedLock"/> has no remoting context to exit.</param>
-    /// <returns>Whether a pulse came before the timeout.</returns>
     [UnsupportedOSPlatform("browser")]
     public static bool Wait(object obj, TimeSpan timeout, bool exitContext) =>
         obj is NormalizedLock gate ? gate.Wait(timeout) : Monitor.Wait(BeforeWait(obj), timeout, exitContext);

@@ -1,8 +1,4 @@
 using System.Diagnostics;
-using System.Runtime.CompilerServices;
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -60,13 +56,9 @@ public partial class NormalizedReaderWriterLockSlim : IReadWriteWaitable
     private byte _sharedReads;
 
     WaitKind IWaitable.Kind => WaitKind.ReaderWriterLock;
-
     nint IWaitable.Owner => Atomic.Read(ref _owner);
-
     int IWaitable.Entries => _entries;
-
     ref nint IWaitable.State => ref _state;
-
     WaitQueue IWaitable.Queue => Queue;
 
     private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));

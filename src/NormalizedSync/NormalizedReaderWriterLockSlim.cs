@@ -1,7 +1,4 @@
 using System.Diagnostics.CodeAnalysis;
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -120,10 +117,8 @@ public partial class NormalizedReaderWriterLockSlim : IDisposable
     public bool TryEnterReadLock(int millisecondsTimeout, CancellationToken cancellationToken) =>
         TryRead(Timeouts.Check(millisecondsTimeout), cancellationToken);
 
-    /// <summary>Enters the read mode, waiting for a limited time.</summary>
+    /// <inheritdoc cref="TryEnterReadLock(int, CancellationToken)"/>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
-    /// <returns>Whether the mode was entered.</returns>
     public bool TryEnterReadLock(TimeSpan timeout, CancellationToken cancellationToken) =>
         TryRead(Timeouts.Check(timeout), cancellationToken);
 
@@ -156,17 +151,14 @@ public partial class NormalizedReaderWriterLockSlim : IDisposable
     /// <inheritdoc cref="TryEnterUpgradeableReadLock(TimeSpan, CancellationToken)"/>
     public bool TryEnterUpgradeableReadLock(TimeSpan timeout) => TryOwn(WaitMode.Upgradeable, Timeouts.Check(timeout));
 
+    /// <inheritdoc cref="TryEnterReadLock(int, CancellationToken)"/>
     /// <summary>Enters the upgradeable mode, which one thread at a time can hold beside readers, waiting for a limited time.</summary>
-    /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
-    /// <returns>Whether the mode was entered.</returns>
     public bool TryEnterUpgradeableReadLock(int millisecondsTimeout, CancellationToken cancellationToken) =>
         TryOwn(WaitMode.Upgradeable, Timeouts.Check(millisecondsTimeout), cancellationToken);
 
+    /// <inheritdoc cref="TryEnterReadLock(int, CancellationToken)"/>
     /// <summary>Enters the upgradeable mode, which one thread at a time can hold beside readers, waiting for a limited time.</summary>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
-    /// <returns>Whether the mode was entered.</returns>
     public bool TryEnterUpgradeableReadLock(TimeSpan timeout, CancellationToken cancellationToken) =>
         TryOwn(WaitMode.Upgradeable, Timeouts.Check(timeout), cancellationToken);
 
@@ -199,17 +191,14 @@ public partial class NormalizedReaderWriterLockSlim : IDisposable
     /// <inheritdoc cref="TryEnterWriteLock(TimeSpan, CancellationToken)"/>
     public bool TryEnterWriteLock(TimeSpan timeout) => TryWrite(Timeouts.Check(timeout));
 
+    /// <inheritdoc cref="TryEnterReadLock(int, CancellationToken)"/>
     /// <summary>Enters the write mode, waiting for a limited time.</summary>
-    /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
-    /// <returns>Whether the mode was entered.</returns>
     public bool TryEnterWriteLock(int millisecondsTimeout, CancellationToken cancellationToken) =>
         TryWrite(Timeouts.Check(millisecondsTimeout), cancellationToken);
 
+    /// <inheritdoc cref="TryEnterReadLock(int, CancellationToken)"/>
     /// <summary>Enters the write mode, waiting for a limited time.</summary>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
-    /// <returns>Whether the mode was entered.</returns>
     public bool TryEnterWriteLock(TimeSpan timeout, CancellationToken cancellationToken) =>
         TryWrite(Timeouts.Check(timeout), cancellationToken);
 

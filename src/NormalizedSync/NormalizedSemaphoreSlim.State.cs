@@ -1,8 +1,4 @@
 using System.Diagnostics;
-using System.Runtime.CompilerServices;
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -25,17 +21,11 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
     private int _fastReleaseBelow;
 
     WaitKind IWaitable.Kind => WaitKind.Semaphore;
-
     nint IWaitable.Owner => 0;
-
     int IWaitable.Entries => _initialCount == 1 ? _entries : 0;
-
     bool IPermitSource.IsSignal => IsSignal;
-
     PermitLedger? IPermitSource.Ledger => _ledger;
-
     ref nint IWaitable.State => ref _state;
-
     WaitQueue IWaitable.Queue => Queue;
 
     private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));

@@ -1,7 +1,4 @@
-using System.Runtime.CompilerServices;
 using System.Runtime.Versioning;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -104,10 +101,8 @@ public partial class NormalizedSemaphoreSlim : IDisposable
     public bool Wait(int millisecondsTimeout, CancellationToken cancellationToken) =>
         Take(Timeouts.Check(millisecondsTimeout), cancellationToken);
 
-    /// <summary>Takes a permit, waiting for a limited time.</summary>
+    /// <inheritdoc cref="Wait(int, CancellationToken)"/>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>.</param>
-    /// <returns>Whether a permit was taken.</returns>
     [UnsupportedOSPlatform("browser")]
     public bool Wait(TimeSpan timeout, CancellationToken cancellationToken) => Take(Timeouts.CheckUnbounded(timeout), cancellationToken);
 
@@ -132,10 +127,8 @@ public partial class NormalizedSemaphoreSlim : IDisposable
     public Task<bool> WaitAsync(int millisecondsTimeout, CancellationToken cancellationToken) =>
         TakeAsync(Timeouts.Check(millisecondsTimeout), cancellationToken);
 
-    /// <summary>Takes a permit without blocking the thread, waiting for a limited time.</summary>
+    /// <inheritdoc cref="WaitAsync(int, CancellationToken)"/>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Cancels the task.</param>
-    /// <returns>A task that tells whether a permit was taken.</returns>
     public Task<bool> WaitAsync(TimeSpan timeout, CancellationToken cancellationToken) =>
         TakeAsync(Timeouts.CheckUnbounded(timeout), cancellationToken);
 

@@ -1,9 +1,5 @@
 using System.Diagnostics;
 using System.Diagnostics.CodeAnalysis;
-using System.Runtime.CompilerServices;
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 
@@ -50,10 +46,9 @@ public struct NormalizedSpinLock
     /// <inheritdoc cref="Enter(ref bool)"/>
     public void TryEnter(ref bool lockTaken) => TryEnter(0, ref lockTaken);
 
+    /// <inheritdoc cref="Enter(ref bool)"/>
     /// <summary>Enters the lock, waiting for a limited time.</summary>
     /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
-    /// <param name="lockTaken">False on the way in. True afterwards exactly if the lock was entered, also after an exception.</param>
-    /// <exception cref="LockRecursionException">The owner is tracked, and is the calling thread.</exception>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void TryEnter(int millisecondsTimeout, ref bool lockTaken)
     {
@@ -61,10 +56,9 @@ public struct NormalizedSpinLock
         Acquire(Timeouts.Check(millisecondsTimeout), ref lockTaken);
     }
 
+    /// <inheritdoc cref="Enter(ref bool)"/>
     /// <summary>Enters the lock, waiting for a limited time.</summary>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="lockTaken">False on the way in. True afterwards exactly if the lock was entered, also after an exception.</param>
-    /// <exception cref="LockRecursionException">The owner is tracked, and is the calling thread.</exception>
     public void TryEnter(TimeSpan timeout, ref bool lockTaken)
     {
         long nanoseconds = Timeouts.Check(timeout);

@@ -1,7 +1,3 @@
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync;
 
 public partial struct NormalizedSpinWait
@@ -20,10 +16,9 @@ public partial struct NormalizedSpinWait
     public static bool SpinUntil(Func<bool> condition, int millisecondsTimeout) =>
         Until(condition, Timeouts.Check(millisecondsTimeout), SpinPolicy.Default, default);
 
+    /// <inheritdoc cref="SpinUntil(Func{bool}, CancellationToken)"/>
     /// <summary>Waits until the condition is true or the timeout passes.</summary>
-    /// <param name="condition">Runs on the calling thread, and never again after it returned true. It should only read memory: use <see cref="Poll"/> for I/O.</param>
     /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>. It is checked before each run of the condition.</param>
     /// <returns>Whether the condition returned true.</returns>
     public static bool SpinUntil(Func<bool> condition, int millisecondsTimeout, CancellationToken cancellationToken) =>
         Until(condition, Timeouts.Check(millisecondsTimeout), SpinPolicy.Default, cancellationToken);
@@ -40,11 +35,10 @@ public partial struct NormalizedSpinWait
     public static bool SpinUntil(Func<bool> condition, TimeSpan timeout, SpinPolicy policy) =>
         Until(condition, Timeouts.Check(timeout), policy, default);
 
+    /// <inheritdoc cref="SpinUntil(Func{bool}, CancellationToken)"/>
     /// <summary>Waits until the condition is true or the timeout passes.</summary>
-    /// <param name="condition">Runs on the calling thread, and never again after it returned true. It should only read memory: use <see cref="Poll"/> for I/O.</param>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
     /// <param name="policy">How long to spin, and when to start sleeping.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>. It is checked before each run of the condition.</param>
     /// <returns>Whether the condition returned true.</returns>
     public static bool SpinUntil(Func<bool> condition, TimeSpan timeout, SpinPolicy policy, CancellationToken cancellationToken) =>
         Until(condition, Timeouts.Check(timeout), policy, cancellationToken);

@@ -1,6 +1,4 @@
 using System.Diagnostics;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync;
 

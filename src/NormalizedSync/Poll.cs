@@ -1,6 +1,3 @@
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync;
 
 /// <summary>
@@ -23,10 +20,9 @@ public static class Poll
     public static bool Until(Func<bool> condition, int millisecondsTimeout) =>
         Block(condition, Timeouts.Check(millisecondsTimeout), default);
 
+    /// <inheritdoc cref="Until(Func{bool}, CancellationToken)"/>
     /// <summary>Blocks until the condition is true or the timeout passes.</summary>
-    /// <param name="condition">Runs on the calling thread, and never again after it returned true.</param>
     /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>, also within an interval.</param>
     /// <returns>Whether the condition returned true.</returns>
     public static bool Until(Func<bool> condition, int millisecondsTimeout, CancellationToken cancellationToken) =>
         Block(condition, Timeouts.Check(millisecondsTimeout), cancellationToken);
@@ -35,10 +31,9 @@ public static class Poll
     public static bool Until(Func<bool> condition, TimeSpan timeout) =>
         Block(condition, Timeouts.Check(timeout), default);
 
+    /// <inheritdoc cref="Until(Func{bool}, CancellationToken)"/>
     /// <summary>Blocks until the condition is true or the timeout passes.</summary>
-    /// <param name="condition">Runs on the calling thread, and never again after it returned true.</param>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Ends the wait with an <see cref="OperationCanceledException"/>, also within an interval.</param>
     /// <returns>Whether the condition returned true.</returns>
     public static bool Until(Func<bool> condition, TimeSpan timeout, CancellationToken cancellationToken) =>
         Block(condition, Timeouts.Check(timeout), cancellationToken);
@@ -58,10 +53,9 @@ public static class Poll
     public static Task<bool> UntilAsync(Func<bool> condition, int millisecondsTimeout) =>
         Start(condition, Timeouts.Check(millisecondsTimeout), default);
 
+    /// <inheritdoc cref="UntilAsync(Func{bool}, CancellationToken)"/>
     /// <summary>Waits without blocking until the condition is true or the timeout passes.</summary>
-    /// <param name="condition">Runs at once, then in the caller's synchronization context if it has one, and never again after it returned true.</param>
     /// <param name="millisecondsTimeout">How long to wait, or -1 for no limit.</param>
-    /// <param name="cancellationToken">Cancels the task, also within an interval.</param>
     /// <returns>A task that tells whether the condition returned true.</returns>
     public static Task<bool> UntilAsync(Func<bool> condition, int millisecondsTimeout, CancellationToken cancellationToken) =>
         Start(condition, Timeouts.Check(millisecondsTimeout), cancellationToken);
@@ -70,10 +64,9 @@ public static class Poll
     public static Task<bool> UntilAsync(Func<bool> condition, TimeSpan timeout) =>
         Start(condition, Timeouts.Check(timeout), default);
 
+    /// <inheritdoc cref="UntilAsync(Func{bool}, CancellationToken)"/>
     /// <summary>Waits without blocking until the condition is true or the timeout passes.</summary>
-    /// <param name="condition">Runs at once, then in the caller's synchronization context if it has one, and never again after it returned true.</param>
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
-    /// <param name="cancellationToken">Cancels the task, also within an interval.</param>
     /// <returns>A task that tells whether the condition returned true.</returns>
     public static Task<bool> UntilAsync(Func<bool> condition, TimeSpan timeout, CancellationToken cancellationToken) =>
         Start(condition, Timeouts.Check(timeout), cancellationToken);

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync;
 
 /// <summary>What the library measured and chose on this machine.</summary>

@@ -1,6 +1,3 @@
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync;
 
 /// <summary>How long a waiting thread stays on its processor. No policy spins where there is only one.</summary>

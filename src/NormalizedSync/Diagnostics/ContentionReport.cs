@@ -1,6 +1,3 @@
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-
 namespace NormalizedSync;
 
 /// <summary>The waits on one primitive at one moment, and who is behind them. It refers to no primitive and no thread.</summary>

@@ -1,6 +1,3 @@
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-
 namespace NormalizedSync;
 
 /// <summary>

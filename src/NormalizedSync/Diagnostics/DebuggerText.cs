@@ -1,5 +1,3 @@
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>What a debugger shows for a primitive. It takes no guard, since a stopped thread may hold it.</summary>

@@ -1,6 +1,5 @@
 using System.Diagnostics.Metrics;
 using System.Runtime.Loader;
-using NormalizedSync.Platform;
 
 namespace NormalizedSync.Diagnostics;
 

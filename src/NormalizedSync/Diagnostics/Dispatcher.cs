@@ -1,6 +1,3 @@
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>
@@ -60,18 +57,9 @@ internal static partial class Dispatcher
 
     static partial void CheckForUnload();
 
-    private static bool HasListeners()
-    {
-        foreach (IWaitSink sink in s_sinks!)
-        {
-            if (sink.HasListeners)
-            {
-                return true;
-            }
-        }
+    private static bool HasListeners() => Array.Exists(s_sinks!, IsHeard);
 
-        return false;
-    }
+    private static bool IsHeard(IWaitSink sink) => sink.HasListeners;
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static void Start(int from)

@@ -1,5 +1,3 @@
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>One wait that is over. <paramref name="ThreadId"/> is the managed one, or 0 for a task.</summary>

@@ -1,5 +1,3 @@
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>The slow holders that one watch has asked for their stacks, and that have yet to release. It keeps no primitive alive.</summary>

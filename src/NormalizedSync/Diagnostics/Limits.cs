@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>The constants of the diagnostics, with their reasons. Times are in nanoseconds.</summary>

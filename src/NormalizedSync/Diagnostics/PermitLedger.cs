@@ -1,6 +1,3 @@
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>A semaphore, as the diagnostics see it.</summary>

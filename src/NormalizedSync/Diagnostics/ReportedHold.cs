@@ -1,5 +1,3 @@
-using NormalizedSync.Diagnostics;
-
 namespace NormalizedSync;
 
 /// <summary>A hold that belongs to no thread: of an async lock, or of one permit of a semaphore.</summary>

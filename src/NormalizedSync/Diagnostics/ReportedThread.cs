@@ -1,7 +1,3 @@
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync;
 
 /// <summary>A thread, as a <see cref="ContentionReport"/> found it.</summary>

@@ -1,6 +1,3 @@
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>A watch's questions to waiting threads. It wakes them, and waits a limited time for their answers.</summary>

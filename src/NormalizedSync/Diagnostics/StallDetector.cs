@@ -1,7 +1,3 @@
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>Decides what is news. Only its watch's thread uses it.</summary>

@@ -1,7 +1,5 @@
 using System.Diagnostics.Tracing;
 using System.Globalization;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync.Diagnostics;
 

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>A sum of waits. It counts in ticks: in nanoseconds, 100,000 waiting tasks would overflow it in a day.</summary>

@@ -1,7 +1,3 @@
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>The current waits of the process: what is waited for, who owns it, and what that thread waits for. Reading it takes linear time.</summary>

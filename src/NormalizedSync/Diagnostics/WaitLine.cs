@@ -1,7 +1,3 @@
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>One thing that is waited for, with its waiters and its owner: a node of a <see cref="WaitGraph"/>, which fills it in.</summary>
@@ -27,11 +23,8 @@ internal sealed class WaitLine(IWaitable? target, WaitSubject subject)
     public long Since { get; set; } = long.MaxValue;
 
     public nint Owner { get; set; }
-
     public ThreadRecord? OwnerRecord { get; set; }
-
     public WaitSnapshot? OwnerWait { get; set; }
-
     public long LastRelease { get; set; }
 
     /// <summary>The lock that the owner waits for.</summary>

@@ -1,27 +1,14 @@
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
-
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>One wait of one thread, seen from outside. Reading it takes no guard, so it also works in a stopped process.</summary>
-internal sealed class WaitSnapshot
+internal sealed class WaitSnapshot(ThreadRecord thread, WaitSubject subject, long since, IWaitable? target = null)
 {
-    private WaitSnapshot(ThreadRecord thread, WaitSubject subject, long since, IWaitable? target = null)
-    {
-        Thread = thread;
-        Subject = subject;
-        Since = since;
-        Target = target;
-    }
-
-    public ThreadRecord Thread { get; }
-
-    public WaitSubject Subject { get; }
-
-    public long Since { get; }
+    public ThreadRecord Thread => thread;
+    public WaitSubject Subject => subject;
+    public long Since => since;
 
     /// <summary>Null for a condition.</summary>
-    public IWaitable? Target { get; }
+    public IWaitable? Target => target;
 
     /// <summary>What the thread has told about this wait. Null if it was never asked.</summary>
     public StackRequest? StackRequest { get; private set; }
@@ -34,9 +21,7 @@ internal sealed class WaitSnapshot
         (Waiter is null || (Waiter.RecentStatus != WaiterStatus.AwaitingPulse && !Target!.Queue.LooksAvailable(Waiter.Mode, Thread.Id))) && IsStillWaiting;
 
     private ThreadWaiter? Waiter { get; init; }
-
     private int Serial { get; init; }
-
     private MonitorWait? MonitorWait { get; init; }
 
     public static List<WaitSnapshot> All()

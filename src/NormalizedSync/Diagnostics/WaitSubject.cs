@@ -1,7 +1,4 @@
 using System.Globalization;
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
-using NormalizedSync.Waiting;
 
 namespace NormalizedSync.Diagnostics;
 

@@ -1,6 +1,3 @@
-using NormalizedSync.Diagnostics;
-using NormalizedSync.Platform;
-
 namespace NormalizedSync;
 
 /// <summary>The sum of the finished waits on one primitive or condition. Primitives of one kind and name share a total.</summary>

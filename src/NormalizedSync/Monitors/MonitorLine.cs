@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>
@@ -42,15 +40,10 @@ internal sealed class MonitorLine(object gate) : IWaitable
     public long LastRelease => Atomic.Read(ref _lastRelease);
 
     public WaitKind Kind => WaitKind.Lock;
-
     public string? Name => null;
-
     public nint Owner => 0;
-
     public int Entries => 0;
-
     public ref nint State => ref _state;
-
     public WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, observer: null));
 
     public static MonitorLine? Find(object gate)

@@ -9,7 +9,7 @@ internal static class MethodNames
     {
 #if NET9_0_OR_GREATER
         // Any use of Delegate.Method makes the ahead-of-time compiler keep reflection data for every delegate in the program.
-        if (!System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported)
+        if (!RuntimeFeature.IsDynamicCodeSupported)
         {
             var info = System.Diagnostics.DiagnosticMethodInfo.Create(callback);
             typeName = info?.DeclaringTypeName;

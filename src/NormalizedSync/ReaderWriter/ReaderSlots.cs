@@ -1,6 +1,3 @@
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>Counts of a lock's readers, each on a cache line of its own, so that readers who run at the same time write to different ones.</summary>

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>A flag on a lock that has been held for long. The thread whose release lets a waiter of this mode in fills it out, afterwards.</summary>

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>Something that a watch wants to know and only a thread itself can tell. The watch leaves it where that thread will come by.</summary>

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>The questions to a thread during one wait: where it is, and which of the awaited ordinary objects it holds.</summary>

@@ -1,6 +1,3 @@
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>A task's place in a queue. Whoever gives it a final status under the guard completes it afterwards.</summary>

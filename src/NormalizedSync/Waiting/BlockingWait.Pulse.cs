@@ -1,5 +1,4 @@
 using System.Runtime.ExceptionServices;
-using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>The slow path of a thread, on every primitive: spin for a time, yield a few times, park. It lives on the thread's stack for one call.</summary>

@@ -1,6 +1,5 @@
 using System.Diagnostics.CodeAnalysis;
 using Microsoft.Win32.SafeHandles;
-using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 

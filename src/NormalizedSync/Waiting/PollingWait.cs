@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>A wait that has no place in a queue: for a condition, or with none for a spin lock. It exists only while it is observed.</summary>

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>Shows a queue to watches for as long as tasks wait in it, since no thread leads to those.</summary>

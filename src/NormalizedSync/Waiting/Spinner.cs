@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>Pauses for a time, in gaps that grow by half. The caller polls its state after each gap.</summary>

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>An asynchronous waiter that completes a task: with true if it is granted, and with false after its timeout.</summary>

@@ -1,6 +1,3 @@
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>What the library keeps for a thread. Only the thread itself keeps its record alive.</summary>
@@ -60,12 +57,7 @@ internal sealed class ThreadRecord
     /// <summary>The record with this id. Null only if its thread has ended.</summary>
     public static ThreadRecord? Find(nint id) => All.Find(record => record.Id == id);
 
-    public static Dictionary<nint, ThreadRecord> ById()
-    {
-        var records = new Dictionary<nint, ThreadRecord>();
-        All.ForEach(record => records[record.Id] = record);
-        return records;
-    }
+    public static Dictionary<nint, ThreadRecord> ById() => All.ToDictionary(IdOf);
 
     /// <summary>0 in a 32-bit process, once the thread has ended and been collected.</summary>
     public static int ManagedThreadIdOf(nint id) => IntPtr.Size == sizeof(int) ? Find(id)?.Thread.ManagedThreadId ?? 0 : (int)((uint)id >> 1);
@@ -90,6 +82,8 @@ internal sealed class ThreadRecord
             Scheduler.Sleep(0);
         }
     }
+
+    private static nint IdOf(ThreadRecord record) => record.Id;
 
     private static ThreadRecord Register()
     {

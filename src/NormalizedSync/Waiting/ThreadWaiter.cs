@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>A thread's place in a queue. A thread keeps one for each depth of waits that it has nested, by pumping or in a handler.</summary>
@@ -36,6 +34,7 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
     /// <summary>Does all that can allocate or throw before a wait. Once <paramref name="rented"/> is set, <see cref="Return"/> must follow.</summary>
     public static void Rent(ThreadRecord thread, WaitQueue queue, WaitMode mode, long now, ref ThreadWaiter? rented, CancellationToken token)
     {
+        using var error = LastError.Keep();
         Scheduler.NotifyDebugger();
         ThreadWaiter waiter = thread.Waiter ?? Atomic.Publish(ref thread.Waiter, new ThreadWaiter(thread.Id));
         while (waiter.Queue is not null)

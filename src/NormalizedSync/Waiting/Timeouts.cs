@@ -1,6 +1,4 @@
 using System.Diagnostics.CodeAnalysis;
-using System.Runtime.CompilerServices;
-using NormalizedSync.Platform;
 
 namespace NormalizedSync.Waiting;
 

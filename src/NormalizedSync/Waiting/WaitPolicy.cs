@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>How a thread spins, yields and takes turns, and what it has learnt about that. Times are in nanoseconds.</summary>

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 // Who goes next. All of this runs under the guard.

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>The threads and tasks that wait for one primitive, and the protocol between them and its state word.</summary>

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>A thread's or a task's place in a <see cref="WaitQueue"/>. While it is there, the guard of that queue protects it.</summary>

@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>Waiters in order, linked through themselves. The first one's <see cref="Waiter.Previous"/> is the last.</summary>

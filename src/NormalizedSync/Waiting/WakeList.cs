@@ -1,5 +1,3 @@
-using NormalizedSync.Platform;
-
 namespace NormalizedSync.Waiting;
 
 /// <summary>Waiters chosen under a guard, to be woken once it is released. It allocates nothing.</summary>
@@ -62,17 +60,13 @@ internal struct WakeList
     /// <summary>Most such threads were only on their way into the park. Where the order is promised, that is worth finding out.</summary>
     private static bool AnswersInTime(Waiter waiter)
     {
-        if (Atomic.Read(ref waiter.QueuedIn) is not { IsReserved: true } && waiter.RecentStatus != WaiterStatus.HandedOff)
-        {
-            return false;
-        }
-
-        for (long end = Clock.Now + Tuning.LongestYielding; HasYetToAnswer(waiter) && Clock.Now < end;)
+        bool isOrderPromised = Atomic.Read(ref waiter.QueuedIn) is { IsReserved: true } || waiter.RecentStatus == WaiterStatus.HandedOff;
+        for (long end = Clock.Now + Tuning.LongestYielding; isOrderPromised && HasYetToAnswer(waiter) && Clock.Now < end;)
         {
             Scheduler.Yield();
         }
 
-        return !HasYetToAnswer(waiter);
+        return isOrderPromised && !HasYetToAnswer(waiter);
     }
 
     private static bool HasYetToAnswer(Waiter waiter) => waiter.RecentStatus is WaiterStatus.Awake or WaiterStatus.HandedOff;

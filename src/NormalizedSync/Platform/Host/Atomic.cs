@@ -1,11 +1,10 @@
 using System.Diagnostics.CodeAnalysis;
-using System.Runtime.CompilerServices;
 
 namespace NormalizedSync.Platform;
 
 /// <summary>
 /// Every access to memory that threads share without a guard. Reads acquire, writes release, and the rest are full
-/// fences, except that on arm64 a compare-exchange that fails stores nothing and so releases nothing.
+/// fences, except that on arm64 a compare-exchange that fails stores nothing and so releases nothing. The JIT inlines all so small.
 /// </summary>
 /// <remarks>
 /// The files in this folder are the platform seam: all that the library asks of the runtime and the operating system.
@@ -13,58 +12,42 @@ namespace NormalizedSync.Platform;
 /// </remarks>
 internal static class Atomic
 {
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static nint Read(ref nint location) => Volatile.Read(ref location);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static int Read(ref int location) => Volatile.Read(ref location);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static long Read(ref long location) => Volatile.Read(ref location);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static T? Read<T>(ref T? location)
         where T : class => Volatile.Read(ref location);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Write(ref nint location, nint value) => Volatile.Write(ref location, value);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Write(ref int location, int value) => Volatile.Write(ref location, value);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Write(ref long location, long value) => Volatile.Write(ref location, value);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Write<T>(ref T? location, T? value)
         where T : class => Volatile.Write(ref location, value);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static int Exchange(ref int location, int value) => Interlocked.Exchange(ref location, value);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static nint Exchange(ref nint location, nint value) => Interlocked.Exchange(ref location, value);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static long Exchange(ref long location, long value) => Interlocked.Exchange(ref location, value);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static T? Exchange<T>(ref T? location, T? value)
         where T : class => Interlocked.Exchange(ref location, value);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static int CompareExchange(ref int location, int value, int comparand) =>
         Interlocked.CompareExchange(ref location, value, comparand);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static nint CompareExchange(ref nint location, nint value, nint comparand) =>
         Interlocked.CompareExchange(ref location, value, comparand);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static long CompareExchange(ref long location, long value, long comparand) =>
         Interlocked.CompareExchange(ref location, value, comparand);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static T? CompareExchange<T>([NotNullIfNotNull(nameof(value))] ref T? location, T? value, T? comparand)
         where T : class => Interlocked.CompareExchange(ref location, value, comparand);
 
@@ -96,13 +79,10 @@ internal static class Atomic
     }
 
     /// <summary>Returns the sum.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static int Add(ref int location, int value) => Interlocked.Add(ref location, value);
 
     /// <summary>Returns the sum.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static long Add(ref long location, long value) => Interlocked.Add(ref location, value);
 
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Fence() => Interlocked.MemoryBarrier();
 }

@@ -1,5 +1,3 @@
-using System.Runtime.CompilerServices;
-
 namespace NormalizedSync.Platform;
 
 /// <summary>What the fast paths keep for the calling thread.</summary>
@@ -13,16 +11,10 @@ internal static class CurrentThread
     private static nint t_invertedId;
 
     [ThreadStatic]
-    private static int t_entries;
-
-    [ThreadStatic]
     private static long t_onlyRead;
 
     [ThreadStatic]
-    private static int t_readerSlot;
-
-    [ThreadStatic]
-    private static int t_tabledReads;
+    private static int t_entries, t_readerSlot, t_tabledReads;
 
     /// <summary><see cref="None"/> sends the thread to a lock's slow paths, which is all that the fast paths know of the settings.</summary>
     public static nint IdOrNone

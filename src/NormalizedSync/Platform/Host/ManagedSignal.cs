@@ -9,15 +9,9 @@ internal sealed class ManagedSignal
     /// <summary>An interrupt of the thread that completes a task can lose the wake-up, so a wait on one ends after this long.</summary>
     private const int LongestTaskWaitMilliseconds = 1_000;
 
-    private readonly Semaphore _semaphore;
+    private readonly Semaphore _semaphore = new(0, int.MaxValue);
     private readonly bool _isMono = Native.IsMono;
     private TaskCompletionSource<bool>? _task;
-
-    public ManagedSignal()
-    {
-        using var error = LastError.Keep();
-        _semaphore = new(0, int.MaxValue);
-    }
 
     /// <summary>Whether the thread pumps. It sets this before it can be woken.</summary>
     public bool MayPump { get; set; }

@@ -1,6 +1,8 @@
 namespace NormalizedSync.Platform;
 
 /// <summary>What differs between the runtimes.</summary>
+[System.Diagnostics.CodeAnalysis.SuppressMessage("Performance", "CA1802", Justification = "A constant would make its users' other branches compile errors.")]
+[System.Diagnostics.CodeAnalysis.SuppressMessage("Performance", "CA1805", Justification = "The value is the point.")]
 internal static class Runtime
 {
     /// <summary>
@@ -9,8 +11,6 @@ internal static class Runtime
     /// </summary>
     /// <remarks>A field, which the JIT folds before it decides what to inline.</remarks>
 #if NET
-    [System.Diagnostics.CodeAnalysis.SuppressMessage("Performance", "CA1802", Justification = "A constant would make its users' other branches compile errors.")]
-    [System.Diagnostics.CodeAnalysis.SuppressMessage("Performance", "CA1805", Justification = "The value is the point.")]
     public static readonly bool AbortsThreads = false;
 
     public static long MonitorContentionCount => Monitor.LockContentionCount;
@@ -36,8 +36,6 @@ internal static class Runtime
 
     /// <summary>Whether an uncontended <c>Monitor.TryEnter</c> costs more than <c>Enter</c>. Folded as <see cref="AbortsThreads"/> is.</summary>
 #if NET10_0_OR_GREATER
-    [System.Diagnostics.CodeAnalysis.SuppressMessage("Performance", "CA1802", Justification = "A constant would make its users' other branches compile errors.")]
-    [System.Diagnostics.CodeAnalysis.SuppressMessage("Performance", "CA1805", Justification = "The value is the point.")]
     public static readonly bool HasSlowTryEnter = false;
 #else
     public const bool HasSlowTryEnter = true;

@@ -1,0 +1,4 @@
+global using System.Runtime.CompilerServices;
+global using NormalizedSync.Diagnostics;
+global using NormalizedSync.Platform;
+global using NormalizedSync.Waiting;
