@@ -109,17 +109,22 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     public static nint Update(IWaitable target, int argument)
     {
         ref nint word = ref target.State;
-        for (int attempt = 0; ReadAgain(ref word, attempt) is var before && ((before & Guarded) == 0 || EndsWithOperation(target)); attempt++)
+        for (int attempt = 0; ; attempt++)
         {
-            nint after = before &= ~Guarded;
-            target.Update(ref after, argument);
-            if (Atomic.CompareExchange(ref word, after, before) == before)
+            nint before = ReadAgain(ref word, attempt), after = before;
+            if ((before & Guarded) == 0)
             {
-                return before;
+                target.Update(ref after, argument);
+                if (Atomic.CompareExchange(ref word, after, before) == before)
+                {
+                    return before;
+                }
+            }
+            else if (!EndsWithOperation(target))
+            {
+                return target.Queue.UpdateUnderGuard(argument);
             }
         }
-
-        return target.Queue.UpdateUnderGuard(argument);
     }
 
     /// <summary>The same, for a transition that must run exactly once while nothing else changes the word or the queue.</summary>

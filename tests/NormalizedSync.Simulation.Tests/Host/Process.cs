@@ -61,7 +61,7 @@ internal sealed class CallStack
     public static string? CurrentActivity => null;
 }
 
-internal readonly ref struct LastError
+internal readonly struct LastError : IDisposable
 {
     public static LastError Keep() => default;
 
