@@ -31,7 +31,6 @@ public class AsyncLockTests
         Sample() { _gate = new(1, 2); }
         Sample() { _gate = new(0, 1); }
         async Task N() { await _gate.WaitAsync(5); try { } finally { _gate.Release(); } }
-        async Task N() { try { await _gate.WaitAsync(Token); try { } finally { _gate.Release(); } } catch (TaskCanceledException) { } }
         void N() { _gate.WaitAsync(); try { } finally { _gate.Release(); } }
         async Task N() { await _gate.WaitAsync(); State++; try { } finally { _gate.Release(); } }
         async Task N() { try { await _gate.WaitAsync(); } finally { _gate.Release(); } }

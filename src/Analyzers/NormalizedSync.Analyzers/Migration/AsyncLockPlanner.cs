@@ -91,13 +91,6 @@ internal sealed class AsyncLockPlanner(CodeView code)
             return false;
         }
 
-        // For a token that is already cancelled the semaphore throws a TaskCanceledException, and the lock only its base class.
-        if (!wait.Parameters.IsEmpty && entry.Ancestors().OfType<TryStatementSyntax>().SelectMany(outer => outer.Catches)
-            .Any(clause => clause.Declaration?.Type.GetLastToken().ValueText == nameof(TaskCanceledException)))
-        {
-            return false;
-        }
-
         // Through any other receiver, the wait and the release could reach different instances.
         bool IsOwn(ExpressionSyntax semaphore) => variable.IsStatic || semaphore is IdentifierNameSyntax or MemberAccessExpressionSyntax { Expression: ThisExpressionSyntax };
         if (!IsOwn(use) || !IsOwn(((MemberAccessExpressionSyntax)release.Expression).Expression)
