@@ -30,8 +30,9 @@ internal static class Application
     [
 #if NET
         new TraceCommand(terminal, interrupt),
-        new HangCommand(terminal, interrupt),
+        new TryCommand(terminal, interrupt),
         new MigrateCommand(terminal, interrupt),
+        new HangCommand(terminal, interrupt),
 #endif
         new CheckCommand(terminal),
         new CompareCommand(terminal, RoutedLineup.Create, interrupt),
@@ -40,7 +41,8 @@ internal static class Application
 
     public static int Run(string[] args, Command[] commands, Terminal terminal)
     {
-        var root = new RootCommand("Finds the code behind lock waits, converts it to NormalizedSync, and measures the gain.");
+        var root = new RootCommand(
+            "Three steps: trace finds the code behind lock waits, try measures your program with NormalizedSync, and migrate converts it. check and compare judge a machine.");
         Array.ForEach(commands, root.Add);
 
         // A file may be named "@something": that is not a response file.

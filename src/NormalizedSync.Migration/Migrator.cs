@@ -1,49 +1,18 @@
-using System.Text;
-using System.Text.Json;
-using System.Xml;
-
 namespace NormalizedSync.Migration;
 
 /// <summary>Builds, converts in memory, writes, and builds again. Unless that last build succeeds, every file is as it was.</summary>
 internal sealed class Migrator(Input input, IReadOnlyList<string> only, bool isDryRun, Action<string> progress, CancellationToken cancellationToken)
 {
-    public async Task<Outcome> RunAsync()
+    public Task<Outcome> RunAsync() => Temporary.UseAsync(async scratch =>
     {
-        // A project may name a code page for its source.
-        Encoding.RegisterProvider(CodePagesEncodingProvider.Instance);
-        var scratch = CreateScratch();
-        try
-        {
-            Transaction.Recover(input.Folder, mayWrite: !isDryRun, progress);
-            var baseline = await Baseline.BuildAsync(input, scratch.FullName, progress, cancellationToken);
+        Transaction.Recover(input.Folder, mayWrite: !isDryRun, progress);
+        var baseline = await Baseline.BuildAsync(input, scratch, [], progress, cancellationToken);
 
-            progress("Looking for locks...");
-            var plan = await Planner.PlanAsync(input, baseline, only, isWritten: !isDryRun, cancellationToken);
-            var outcome = plan.Outcome with { FeedProblem = await Feeds.CheckAsync(baseline, plan.Projects, scratch.FullName, cancellationToken) };
-            return isDryRun || plan.Files.Count == 0 ? outcome : await ApplyAsync(baseline, plan, outcome);
-        }
-        catch (Exception failure) when (failure is IOException or UnauthorizedAccessException or XmlException or JsonException)
-        {
-            throw new MigrationException($"{failure.Message.TrimEnd('.')}. Nothing was changed.");
-        }
-        finally
-        {
-            scratch.Delete(recursive: true);
-        }
-    }
-
-    private static DirectoryInfo CreateScratch()
-    {
-        try
-        {
-            return Directory.CreateTempSubdirectory("normalized-sync-");
-        }
-        catch (Exception failure) when (failure is IOException or UnauthorizedAccessException)
-        {
-            throw new MigrationException(
-                $"Cannot create a temporary folder in {Path.GetTempPath()}. Set {(OperatingSystem.IsWindows() ? "TMP" : "TMPDIR")} to a folder that you can write to. Nothing was changed.");
-        }
-    }
+        progress("Looking for locks...");
+        var plan = await Planner.PlanAsync(input, baseline, only, isWritten: !isDryRun, cancellationToken);
+        var outcome = plan.Outcome with { FeedProblem = await Feeds.CheckAsync(baseline, plan.Projects, scratch, cancellationToken) };
+        return isDryRun || plan.Files.Count == 0 ? outcome : await ApplyAsync(baseline, plan, outcome);
+    });
 
     private async Task<Outcome> ApplyAsync(Baseline baseline, Plan plan, Outcome outcome)
     {

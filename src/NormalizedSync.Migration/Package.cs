@@ -9,5 +9,7 @@ internal static class Package
 
     public static string Version { get; } = typeof(Package).Assembly.GetCustomAttribute<AssemblyInformationalVersionAttribute>()!.InformationalVersion.Split('+')[0];
 
+    public static string FolderIn(string cache) => Path.Combine(cache, Id.ToLowerInvariant(), Version.ToLowerInvariant());
+
     public static bool IsSame(string? a, string? b) => string.Equals(a, b, StringComparison.OrdinalIgnoreCase);
 }

@@ -9,6 +9,9 @@ internal static class ExitCode
 
     public const int Error = 2;
 
+    /// <summary>A trial found no difference, or could not tell.</summary>
+    public const int Undecided = 3;
+
     /// <summary>What a shell reports for Ctrl-C.</summary>
     public const int Interrupted = 130;
 }

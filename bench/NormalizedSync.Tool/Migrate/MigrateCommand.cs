@@ -1,65 +1,25 @@
 using System.CommandLine;
-using System.Runtime.InteropServices;
 using NormalizedSync.Migration;
 
 namespace NormalizedSync.Tool;
 
-internal sealed class MigrateCommand : Command
+internal sealed class MigrateCommand : ConvertingCommand
 {
-    private const int MostDetails = 20;
+    private readonly Argument<string> _path = new("PROJECT-OR-SOLUTION") { Description = "A C# project, a solution, or a folder that holds one." };
+    private readonly Option<bool> _dryRun = new("--dry-run") { Description = "Say what would be converted, and change no file." };
 
     public MigrateCommand(Terminal terminal, CancellationToken interrupt)
-        : base("migrate", "Convert a project's locks to NormalizedSync, and say why the rest stay. Exits with 0 if it now uses the package, 1 if nothing could be converted, 2 on an error.")
+        : base("migrate", "Convert a project's locks to NormalizedSync, and say why the rest stay. Exits with 0 if it now uses the package, 1 if nothing could be converted, 2 on an error.", terminal, interrupt)
     {
-        var path = new Argument<string>("PROJECT-OR-SOLUTION") { Description = "A C# project, a solution, or a folder that holds one." };
-        var dryRun = new Option<bool>("--dry-run") { Description = "Say what would be converted, and change no file." };
-        var only = new Option<string[]>("--only")
-        {
-            Description = "Convert only this lock or primitive, named as trace prints it, such as Catalog._gate. May be repeated.",
-            HelpName = "NAME",
-        };
-        Add(path);
-        Add(only);
-        Add(dryRun);
-        SetAction(parsed => Run(parsed.GetRequiredValue(path), parsed.GetValue(only) ?? [], parsed.GetValue(dryRun), terminal, interrupt));
+        Add(_path);
+        Add(_dryRun);
     }
 
-    private static int Run(string path, string[] only, bool isDryRun, Terminal terminal, CancellationToken interrupt)
+    protected override async Task<int> RunAsync(ParseResult parsed, CancellationToken stop)
     {
-        // A closed terminal or a cancelled job must restore the files as Ctrl-C does.
-        using var stop = CancellationTokenSource.CreateLinkedTokenSource(interrupt);
-        using var terminated = PosixSignalRegistration.Create(PosixSignal.SIGTERM, Stop);
-        using var hungUp = PosixSignalRegistration.Create(PosixSignal.SIGHUP, Stop);
-        try
-        {
-            Outcome outcome = new Migrator(Input.Find(path), only, isDryRun, terminal.Tell, stop.Token).RunAsync().GetAwaiter().GetResult();
-            terminal.Out.Write(terminal.Render(MigrationDocument.Of(outcome, isDryRun)));
-            return outcome.Converted.Count > 0 || outcome.WasDone ? ExitCode.Fine : ExitCode.Finding;
-        }
-        catch (OperationCanceledException)
-        {
-            terminal.Tell("Interrupted. Every file is as it was.");
-            return ExitCode.Interrupted;
-        }
-        catch (MigrationException failure)
-        {
-            foreach (string line in failure.Details.Take(MostDetails))
-            {
-                terminal.Tell("  " + line);
-            }
-
-            if (failure.Details.Count > MostDetails)
-            {
-                terminal.Tell(Invariant($"  and {failure.Details.Count - MostDetails} more"));
-            }
-
-            throw new ToolException(failure.Message);
-        }
-
-        void Stop(PosixSignalContext signal)
-        {
-            signal.Cancel = true;
-            stop.Cancel();
-        }
+        bool isDryRun = parsed.GetValue(_dryRun);
+        Outcome outcome = await new Migrator(Input.Find(parsed.GetRequiredValue(_path)), parsed.GetValue(Only) ?? [], isDryRun, Terminal.Tell, stop).RunAsync();
+        Terminal.Out.Write(Terminal.Render(MigrationDocument.Of(outcome, isDryRun)));
+        return outcome.Converted.Count > 0 || outcome.WasDone ? ExitCode.Fine : ExitCode.Finding;
     }
 }

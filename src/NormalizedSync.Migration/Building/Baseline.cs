@@ -15,13 +15,13 @@ internal sealed partial record Baseline(Input Input, Dotnet Build, RestoreGraph 
     public IReadOnlyList<string> StaleLockFiles { get; init; } = [];
 
     /// <summary>For a filter it builds the whole solution if it can, so that every project has a say.</summary>
-    public static async Task<Baseline> BuildAsync(Input input, string scratch, Action<string> progress, CancellationToken cancellationToken)
+    public static async Task<Baseline> BuildAsync(Input input, string scratch, string[] properties, Action<string> progress, CancellationToken cancellationToken)
     {
         if (input.Filter is { } filter)
         {
             try
             {
-                return await BuildAsync(filter.Solution, Directory.CreateDirectory(Path.Combine(scratch, "whole")).FullName, progress, cancellationToken);
+                return await BuildAsync(filter.Solution, Directory.CreateDirectory(Path.Combine(scratch, "whole")).FullName, properties, progress, cancellationToken);
             }
             catch (MigrationException)
             {
@@ -31,19 +31,13 @@ internal sealed partial record Baseline(Input Input, Dotnet Build, RestoreGraph 
 
         progress($"Building {input.Name} as it is...");
         var graphFile = Path.Combine(scratch, "graph.json");
-        Check(await CollectAsync(graphFile));
+        Check(await CollectAsync(graphFile, properties));
         var graph = new RestoreGraph(graphFile);
-
-        var capture = Path.Combine(scratch, "Capture.targets");
-        using (var file = File.Create(capture))
-        {
-            typeof(Baseline).Assembly.GetManifestResourceStream(Path.GetFileName(capture))!.CopyTo(file);
-        }
 
         // Any restore brings a lock file up to date, and this one must leave no trace.
         using var lockFiles = Transaction.Begin(input.Folder, [], graph.LockFiles);
-        string[] hook = [Dotnet.Property(Hook, capture), Dotnet.Property("NormalizedSyncMigrateVersion", Package.Version)];
-        var build = Check(await Dotnet.RunAsync("build", input.File, hook, cancellationToken));
+        string[] hook = [Dotnet.Property(Hook, Temporary.Unpack("Capture.targets", scratch)), Dotnet.Property("NormalizedSyncMigrateVersion", Package.Version)];
+        var build = Check(await Dotnet.RunAsync("build", input.File, [.. hook, .. properties], cancellationToken));
 
         // WPF compiles a project a first time under a temporary name.
         var targets = Directory.GetFiles(scratch, "*.facts").Select(facts => new Target(facts)).Where(target => File.Exists(target.Project))

@@ -4,7 +4,9 @@ using System.Text.Json.Nodes;
 namespace NormalizedSync.Migration;
 
 /// <summary>The project or solution that the user named.</summary>
-internal sealed record Input(string File)
+/// <param name="File">Its full path.</param>
+/// <param name="IsProgram">Whether it stands for a whole program, with the projects that it references.</param>
+internal sealed record Input(string File, bool IsProgram = false)
 {
     public string Name => Path.GetFileName(File);
 
@@ -31,21 +33,22 @@ internal sealed record Input(string File)
         }
     }
 
-    public static Input Find(string path)
+    public static Input Find(string path, bool isProgram = false)
     {
         if (Directory.Exists(path))
         {
             var files = Directory.GetFiles(Path.GetFullPath(path)).Order().ToList();
-            return files.FindAll(files.Exists(IsSolutionFile) ? IsSolutionFile : IsProjectFile) switch
+            return files.FindAll(!isProgram && files.Exists(IsSolutionFile) ? IsSolutionFile : IsProjectFile) switch
             {
-                [var only] => new Input(only),
-                [] => throw new MigrationException($"{path} holds no solution and no C# project."),
+                [var only] => new Input(only, isProgram),
+                [] => throw new MigrationException($"{path} holds {(isProgram ? "" : "no solution and ")}no C# project."),
                 var several => throw new MigrationException($"{path} holds {string.Join(" and ", several.Select(Path.GetFileName))}. Name one of them."),
             };
         }
 
         return !System.IO.File.Exists(path) ? throw new MigrationException($"{path} does not exist.")
-            : IsSolutionFile(path) || IsProjectFile(path) ? new Input(Path.GetFullPath(path))
+            : isProgram && !IsProjectFile(path) ? throw new MigrationException($"{path} is not a C# project. Name the .csproj of the program to run.")
+            : IsSolutionFile(path) || IsProjectFile(path) ? new Input(Path.GetFullPath(path), isProgram)
             : throw new MigrationException($"{path} is not a solution (.sln, .slnx, .slnf) or a C# project (.csproj).");
     }
 

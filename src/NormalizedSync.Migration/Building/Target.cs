@@ -39,6 +39,15 @@ internal sealed class Target : Description
     /// <summary>Whether its output folder gets the packages that it needs.</summary>
     public bool IsProgram => IsTest || Arguments.CompilationOptions.OutputKind is OutputKind.ConsoleApplication or OutputKind.WindowsApplication;
 
+    /// <summary>The assembly that it builds.</summary>
+    public string Output => Fact("Output")!;
+
+    /// <summary>Where <c>dotnet run</c> would start it, if not in the current directory.</summary>
+    public string? WorkingDirectory => Fact("WorkingDirectory") is { } folder ? Path.GetFullPath(folder, Folder) : null;
+
+    /// <summary>Its version of .NET or .NET Core, or null for any other framework.</summary>
+    public Version? CoreVersion => Fact("CoreVersion") is { } version ? new(version) : null;
+
     /// <summary>Whether it says that it is an analyzer or a source generator.</summary>
     public bool IsCompilerExtension => Flag("IsExtension");
 
@@ -69,7 +78,7 @@ internal sealed class Target : Description
 
     /// <summary>The package's build for this framework, in NuGet's cache.</summary>
     public string? Library => Facts["PackageFolder"]
-        .Select(folder => Path.Combine(folder, Package.Id.ToLowerInvariant(), Package.Version.ToLowerInvariant(), "lib", Fact("Build") ?? "", Package.Id + ".dll"))
+        .Select(folder => Path.Combine(Package.FolderIn(folder), "lib", Fact("Build") ?? "", Package.Id + ".dll"))
         .FirstOrDefault(File.Exists);
 
     public static bool IsLibrary(string reference) => Path.GetFileName(reference) == Package.Id + ".dll";

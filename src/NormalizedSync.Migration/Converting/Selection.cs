@@ -42,9 +42,9 @@ internal sealed partial class Selection(IReadOnlyCollection<string> names)
     /// <summary>The one full name that ends as the user's does. Reports show a nested type after a + and a generic one with its parameters.</summary>
     public static string Resolve(string asked, IEnumerable<string> known)
     {
-        var wanted = Decoration().Replace(asked.Trim(), "").Replace('+', '.');
+        var wanted = Plain(asked);
         var all = known.Distinct().Order(StringComparer.Ordinal).ToList();
-        var matches = all.FindAll(name => name == wanted || Global + name == wanted || name.EndsWith("." + wanted, StringComparison.Ordinal));
+        var matches = all.FindAll(name => Fits(asked, name));
         var similar = all.FindAll(name => name.Split('.').TakeLast(2).Intersect(wanted.Split('.').TakeLast(2), StringComparer.OrdinalIgnoreCase).Any());
         return matches switch
         {
@@ -55,8 +55,12 @@ internal sealed partial class Selection(IReadOnlyCollection<string> names)
         };
     }
 
+    public static bool Fits(string asked, string name) => Global + name == Plain(asked) || ("." + name).EndsWith("." + Plain(asked), StringComparison.Ordinal);
+
     /// <summary>Whether any of the variables, which change together, is wanted.</summary>
     public bool Includes(params IEnumerable<string?> variables) => names.Count == 0 || variables.Any(names.Contains);
+
+    private static string Plain(string asked) => Decoration().Replace(asked.Trim(), "").Replace('+', '.');
 
     [GeneratedRegex(@"<.*?>+|`\d+|\.this$")]
     private static partial Regex Decoration();

@@ -18,7 +18,7 @@ internal sealed class Sources : IDisposable
     private Sources(Input input, Baseline baseline)
     {
         var targets = baseline.Targets;
-        var outsiders = baseline.Graph.Outsiders.ToHashSet(Paths.Comparer);
+        var outsiders = baseline.Graph.Outsiders.Where(_ => !input.IsProgram).ToHashSet(Paths.Comparer);
         var listed = input.Filter?.Projects;
         Selected = [.. targets.Where(target => (listed?.Contains(target.Project, Paths.Comparer) ?? !outsiders.Contains(target.Project)) && !(input.IsSolution && target.IsTest))];
         _baseline = baseline;
@@ -78,7 +78,7 @@ internal sealed class Sources : IDisposable
         var (path, target) = (document.FilePath!, TargetOf(document));
         return target.IsSupplied(path) || !_files.TryGetValue(path, out var file) ? "The build or a package supplies this file"
             : !file.IsLossless ? "The file has bytes that are not valid in its encoding, and writing it would change them"
-            : !_baseline.Input.IsSolution && !path.IsUnder(_baseline.Input.Folder) ? "The file is outside the project's folder, so other projects may compile it. Migrate the solution"
+            : !_baseline.Input.IsSolution && !path.IsUnder(_baseline.Input.IsProgram ? Paths.Real(target.Folder) : _baseline.Input.Folder) ? "The file is outside the project's folder, so other projects may compile it. Migrate the solution"
             : _surroundings.SharerOf(path) is { } other ? $"{Path.GetFileName(other.File)} compiles this file too, and is not part of this build. Migrate a solution that has both projects"
             : null;
     }

@@ -76,7 +76,7 @@ internal sealed class Transaction : IDisposable
             var isKept = isCommitted || (written.Exists(change => change.IsEdited()) && !written.Exists(change => change.IsAsBefore()));
             if (!isKept && !mayWrite && written.Exists(change => !change.IsAsBefore()))
             {
-                throw new MigrationException($"An earlier migration was killed, as {path} shows. Run the command without --dry-run, which first undoes it. Nothing was changed.");
+                throw new MigrationException($"An earlier migration was killed, as {path} shows. Run migrate without --dry-run, which first undoes it. Nothing was changed.");
             }
 
             // A lock file may have been updated since for a reason of its own.

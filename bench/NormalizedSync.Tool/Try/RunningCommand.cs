@@ -1,0 +1,133 @@
+using System.ComponentModel;
+using System.Diagnostics;
+using System.Runtime.InteropServices;
+
+namespace NormalizedSync.Tool;
+
+/// <summary>A command of the user's, whose output is read and not shown. Disposing of it ends it and whatever it started.</summary>
+internal sealed class RunningCommand : IAsyncDisposable
+{
+    private const string Marker = "NORMALIZEDSYNC_TRY_RUN";
+    private const int LongestQuote = 200;
+
+    private readonly string _id = Guid.NewGuid().ToString();
+    private readonly double _cpuBefore = OperatingSystem.IsWindows() ? 0 : CpuOfEndedChildren();
+    private readonly Process _process;
+    private readonly Task<Printed>[] _streams;
+
+    public RunningCommand(ProcessStartInfo start, Figure? figure)
+    {
+        start.RedirectStandardInput = start.RedirectStandardOutput = start.RedirectStandardError = true;
+        start.Environment[Marker] = _id;
+        try
+        {
+            _process = Process.Start(start)!;
+        }
+        catch (Win32Exception failure)
+        {
+            throw new ToolException(failure.Message);
+        }
+
+        _streams = [Task.Run(() => ReadAsync(_process.StandardOutput, figure)), Task.Run(() => ReadAsync(_process.StandardError, figure))];
+    }
+
+    public int? ExitCode => _process.HasExited ? _process.ExitCode : null;
+
+    /// <summary>In nanoseconds. Unix forgets an ended process, and adds its time to that of our children.</summary>
+    public double Cpu
+    {
+        get
+        {
+            _process.Refresh();
+            return OperatingSystem.IsWindows() || !_process.HasExited ? _process.TotalProcessorTime.TotalNanoseconds : CpuOfEndedChildren() - _cpuBefore;
+        }
+    }
+
+    /// <summary>Waits for its end, and gives it nothing to read.</summary>
+    public Task WaitAsync(CancellationToken stop)
+    {
+        _process.StandardInput.Close();
+        return _process.WaitForExitAsync(stop);
+    }
+
+    /// <summary>Ends it. Gives the last match of the figure, and a line that may say what went wrong.</summary>
+    public async Task<(string? Figure, string? Line)> EndAsync()
+    {
+        Kill(_process.Id, onlyIf: !_process.HasExited);
+        await _process.WaitForExitAsync();
+        KillOrphans();
+
+        // A descendant that was not found keeps the pipes open.
+        await Task.WhenAny(Task.WhenAll(_streams), Task.Delay(TimeSpan.FromSeconds(5)));
+        Printed[] printed = await Task.WhenAll(_streams.Select(stream => stream.IsCompleted ? stream : Task.FromResult(new Printed())));
+        string? line = printed[1].Crash ?? printed[1].Last ?? printed[0].Last;
+        return (printed[0].Figure ?? printed[1].Figure, line?.Length > LongestQuote ? line[..LongestQuote] + "..." : line);
+    }
+
+    public async ValueTask DisposeAsync()
+    {
+        using (_process)
+        {
+            await EndAsync();
+        }
+    }
+
+    private static async Task<Printed> ReadAsync(StreamReader stream, Figure? figure)
+    {
+        var printed = new Printed();
+        while (await stream.ReadLineAsync() is { } line)
+        {
+            printed.Figure = figure?.Find(line) ?? printed.Figure;
+            printed.Crash ??= line.StartsWith("Unhandled exception.", StringComparison.Ordinal) ? line : null;
+            printed.Last = string.IsNullOrWhiteSpace(line) ? printed.Last : line;
+        }
+
+        return printed;
+    }
+
+    private static void Kill(int pid, bool onlyIf)
+    {
+        try
+        {
+            using Process? process = onlyIf ? Process.GetProcessById(pid) : null;
+            process?.Kill(entireProcessTree: true);
+        }
+        catch (Exception failure) when (failure is ArgumentException or InvalidOperationException or AggregateException or Win32Exception)
+        {
+            // It has ended, or is another user's.
+        }
+    }
+
+    private static double CpuOfEndedChildren()
+    {
+        // A struct rusage starts with the seconds and microseconds in user mode, then those in the kernel.
+        const int Children = -1;
+        nint[] usage = new nint[32];
+        _ = getrusage(Children, usage);
+        return ((usage[0] + usage[2]) * Clock.Second) + (((int)usage[1] + (int)usage[3]) * Clock.Microsecond);
+    }
+
+    [DllImport("libc")]
+    private static extern int getrusage(int who, [Out] nint[] usage);
+
+    /// <summary>A process whose parent has ended is in no tree, but still has our variable.</summary>
+    private void KillOrphans()
+    {
+        foreach (string folder in OperatingSystem.IsLinux() ? Directory.GetDirectories("/proc") : [])
+        {
+            if (int.TryParse(Path.GetFileName(folder), out int pid))
+            {
+                Kill(pid, onlyIf: SystemFile.Lines(Path.Combine(folder, "environ")).Any(line => line.Contains($"{Marker}={_id}", StringComparison.Ordinal)));
+            }
+        }
+    }
+
+    private sealed class Printed
+    {
+        public string? Figure { get; set; }
+
+        public string? Crash { get; set; }
+
+        public string? Last { get; set; }
+    }
+}
