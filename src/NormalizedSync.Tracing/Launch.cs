@@ -1,6 +1,5 @@
 using System.ComponentModel;
 using System.Diagnostics;
-using System.Globalization;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace NormalizedSync.Tracing;
@@ -41,6 +40,34 @@ internal sealed class Launch : IDisposable
     /// <summary>Why the last program that was found could not be traced.</summary>
     public string? Refusal { get; private set; }
 
+    public static bool IsSdk(string program) => s_sdk.Contains(program);
+
+    public bool WaitForExit(TimeSpan limit) => _process.WaitForExit(limit);
+
+    /// <summary>The ids of all the programs that the command runs now. On Linux that includes those whose parents have ended.</summary>
+    public List<int> Programs() => OperatingSystem.IsLinux()
+        ? [.. ProcessTree.ProgramsUnder(Pid, $"{Marker}={_id}").Where(program => !IsSdk(program.Name)).Select(program => program.Pid)]
+        : [.. Enumerable.Range(0, int.MaxValue).Select(_ => NextProgram()).TakeWhile(program => program is not null).Select(program => program!.Pid)];
+
+    /// <summary>Kills the command, these programs of its, and their descendants.</summary>
+    public void End(IEnumerable<int> programs)
+    {
+        foreach (int pid in programs.Prepend(Pid))
+        {
+            try
+            {
+                using Process process = Process.GetProcessById(pid);
+                process.Kill(entireProcessTree: true);
+            }
+            catch (Exception failure) when (failure is ArgumentException or InvalidOperationException or AggregateException or Win32Exception)
+            {
+                // It has ended, or is another user's.
+            }
+        }
+
+        _process.WaitForExit(TargetProcess.AnswerLimit);
+    }
+
     /// <summary>A program of the command's that has not been returned before, if there is one now.</summary>
     public TargetProcess? NextProgram()
     {
@@ -50,7 +77,7 @@ internal sealed class Launch : IDisposable
             {
                 // A runtime opens its port before it loads the program.
                 TargetProcess program = TargetProcess.Connect(pid);
-                if (program.Name != TargetProcess.Unnamed && _settled.Add(pid) && !s_sdk.Contains(program.Name))
+                if (program.Name != TargetProcess.Unnamed && _settled.Add(pid) && !IsSdk(program.Name))
                 {
                     return program;
                 }
@@ -67,13 +94,6 @@ internal sealed class Launch : IDisposable
 
     public void Dispose() => _process.Dispose();
 
-    // The command's name is in brackets and may hold anything. The state and the parent follow it.
-    private static int ParentOf(int pid)
-    {
-        string status = File.ReadAllText($"/proc/{pid}/stat");
-        return int.Parse(status[(status.LastIndexOf(')') + 2)..].Split(' ')[1], CultureInfo.InvariantCulture);
-    }
-
     private bool BelongsToCommand(int pid)
     {
         try
@@ -82,7 +102,7 @@ internal sealed class Launch : IDisposable
             {
                 while (pid > 1 && pid != Pid)
                 {
-                    pid = ParentOf(pid);
+                    pid = ProcessTree.ParentOf(pid);
                 }
 
                 return pid == Pid;

@@ -30,7 +30,10 @@ internal sealed record TargetProcess(int Pid, string Name, Version Runtime, Diag
         {
             try
             {
-                return Identify(pid, new DiagnosticsClient(pid));
+                // On Windows the client would wait for up to a minute for a port that is not there.
+                return OperatingSystem.IsWindows() && !DiagnosticsClient.GetPublishedProcesses().Contains(pid)
+                    ? throw new ServerNotAvailableException("No port.")
+                    : Identify(pid, new DiagnosticsClient(pid));
             }
             catch (Exception failure) when (IsConnectionError(failure))
             {
@@ -66,7 +69,7 @@ internal sealed record TargetProcess(int Pid, string Name, Version Runtime, Diag
         static object? Property(object owner, string name) => owner.GetType().GetProperty(name)!.GetValue(owner);
     }
 
-    private static Process Find(int pid)
+    public static Process Find(int pid)
     {
         try
         {

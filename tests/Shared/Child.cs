@@ -2,6 +2,7 @@ using System.Collections.Concurrent;
 using System.Diagnostics;
 using System.Globalization;
 using System.Reflection;
+using System.Runtime.InteropServices;
 
 namespace NormalizedSync.Testing;
 
@@ -10,6 +11,11 @@ internal sealed class Child : IDisposable
 {
     public const string Net8 = "net8.0";
     public const string Net10 = "net10.0";
+
+    /// <summary>Runs the net10.0 build on .NET 11, through tests/Launcher.</summary>
+    public const string Net11 = "net11.0";
+
+    private static readonly Lazy<string> s_launcher = new(BuildLauncher);
 
     private readonly Process _process;
     private readonly ConcurrentQueue<string> _output = new();
@@ -41,6 +47,8 @@ internal sealed class Child : IDisposable
 
     public TextWriter Input => _process.StandardInput;
 
+    private static string Dotnet => Environment.GetEnvironmentVariable("DOTNET_HOST_PATH") ?? "dotnet";
+
     /// <summary>The command that runs a class of NormalizedSync.Tracing.Target on that runtime.</summary>
     public static string[] Scenario(string framework, params string[] arguments) =>
         [.. Program("NormalizedSync.Tracing.Target", framework), .. arguments];
@@ -48,9 +56,9 @@ internal sealed class Child : IDisposable
     /// <summary>A project with one framework has none in the name of its folder.</summary>
     public static string[] Program(string project, string? framework, string? assembly = null)
     {
-        string folder = typeof(Child).Assembly.GetCustomAttributes<AssemblyMetadataAttribute>().Single(entry => entry.Key == "Programs").Value;
-        string host = framework == Net8 ? Prerequisite.Dotnet8 : Environment.GetEnvironmentVariable("DOTNET_HOST_PATH") ?? "dotnet";
-        return [host, Path.Combine($"{folder.Replace("{0}", project)}_{framework}".TrimEnd('_'), $"{assembly ?? project}.dll")];
+        string host = framework switch { Net8 => Prerequisite.Dotnet8, Net11 => s_launcher.Value, _ => Dotnet };
+        string folder = Metadata("Programs").Replace("{0}", project);
+        return [host, Path.Combine(framework is null || Directory.Exists(folder) ? folder : $"{folder}_{(framework == Net11 ? Net10 : framework)}", $"{assembly ?? project}.dll")];
     }
 
     /// <summary>Tests that a shell has started in the background ignore Ctrl-C, and the tool would inherit that.</summary>
@@ -89,6 +97,18 @@ internal sealed class Child : IDisposable
         _process.Kill(entireProcessTree: true);
         _process.WaitForExit(Patience.Limit);
         _process.Dispose();
+    }
+
+    private static string Metadata(string key) => typeof(Child).Assembly.GetCustomAttributes<AssemblyMetadataAttribute>().Single(entry => entry.Key == key).Value;
+
+    // It is built for one platform, and so cannot be a reference of the tests.
+    private static string BuildLauncher()
+    {
+        Assume.That(OperatingSystem.IsLinux() && RuntimeInformation.ProcessArchitecture == Architecture.X64, "Not applicable: the launcher has .NET 11 only on Linux x64.");
+        string output = Metadata("Programs").Replace("{0}", "Launcher");
+        using var build = new Child([Dotnet, "build", Path.GetFullPath(output + "/../../../../tests/Launcher"), "-c", "Release", "-r", "linux-x64", "--disable-build-servers"]);
+        Assert.That(build.ExitCode(), Is.Zero, build.Output);
+        return Path.GetFullPath(output + "/../release_linux-x64/Launcher");
     }
 
     private static void Keep(ConcurrentQueue<string> lines, string? line)

@@ -14,14 +14,11 @@ internal static class Prerequisite
         (Environment.GetEnvironmentVariable("PATH") ?? "").Split(Path.PathSeparator).Select(folder => Path.Combine(folder, name)).FirstOrDefault(File.Exists),
         $"Install {name} and put it on the PATH.");
 
-    private static string Found(string? path, string remedy)
+    public static string Missing(string remedy)
     {
-        if (File.Exists(path))
-        {
-            return path!;
-        }
-
         string message = "Missing prerequisite. " + remedy;
         throw Environment.GetEnvironmentVariable("CI") == "true" ? new AssertionException(message) : new IgnoreException(message);
     }
+
+    private static string Found(string? path, string remedy) => File.Exists(path) ? path! : Missing(remedy);
 }

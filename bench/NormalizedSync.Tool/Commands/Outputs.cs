@@ -42,7 +42,16 @@ internal sealed class Outputs
         }
 
         int piped = Array.IndexOf(_paths, StandardOutput);
-        _terminal.Out.Write(piped >= 0 ? formats[piped]() : tables());
+        string text = piped >= 0 ? formats[piped]() : tables();
+        try
+        {
+            _terminal.Out.Write(text);
+        }
+        catch (IOException failure)
+        {
+            failures.Add($"Cannot write the standard output: {failure.Message}");
+        }
+
         if (failures.Count > 0)
         {
             throw new ToolException(string.Join(" ", failures));

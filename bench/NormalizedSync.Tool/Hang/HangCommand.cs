@@ -1,4 +1,6 @@
 using System.CommandLine;
+using System.CommandLine.Parsing;
+using System.Globalization;
 using NormalizedSync.Tracing;
 using NormalizedSync.Tracing.Hangs;
 
@@ -6,72 +8,117 @@ namespace NormalizedSync.Tool;
 
 internal sealed class HangCommand : Command
 {
+    /// <summary>With a command, the exit codes are those of timeout(1), so that they are not taken for the command's own.</summary>
+    private const int TimedOut = 124, OwnError = 125;
+
     private readonly Terminal _terminal;
-    private readonly CancellationToken _interrupt;
+    private readonly Inspection _inspection;
+    private readonly Option<int?> _pid = new("--process-id", "-p") { HelpName = "PID", Description = "A running process. It is paused for a moment, and runs on." };
+    private readonly Option<string> _after = new("--after")
+    {
+        HelpName = "SECONDS",
+        Description = "Run the command, and pass on its exit code. If it still runs after this long, report on its .NET programs, end them, and exit with 124.",
+    };
+
+    private readonly Option<bool> _all = new("--all") { Description = "Shorten no list and no stack." };
+    private readonly Option<string> _json = OutputOption.Create("--json", "Write the report as JSON.");
+    private readonly Argument<string[]> _words = new("DUMP | -- COMMAND") { Description = "A dump with the heap in it, as from dotnet-dump collect; or with --after, a command." };
 
     public HangCommand(Terminal terminal, CancellationToken interrupt)
-        : base("hang", "Find deadlocks, and who holds what others wait for, in a .NET process or a dump of one. Exits with 0 if nothing is blocked, 1 if something is, 2 on an error.")
+        : base("hang", "Say why a .NET process is stuck: its threads, tasks and locks, from the cause to the line. Exits with 0 if it finds no fault, 1 if it does, 2 on an error.")
     {
-        _terminal = terminal;
-        _interrupt = interrupt;
-        var file = new Argument<string?>("DUMP") { Arity = ArgumentArity.ZeroOrOne, Description = "A dump with the heap in it, as from dotnet-dump collect." };
-        var process = new Option<int?>("--process-id", "-p") { HelpName = "PID", Description = "A running process. It is paused while it writes a temporary dump." };
-        var all = new Option<bool>("--all") { Description = "Shorten no list and no stack." };
-        Add(file);
-        Add(process);
-        Add(all);
+        (_terminal, _inspection) = (terminal, new(terminal.Tell));
+        Array.ForEach<Option>([_pid, _after, _all, _json], Add);
+        Add(_words);
         SetAction(parsed =>
         {
             try
             {
-                return (parsed.GetValue(process), parsed.GetValue(file)) switch
-                {
-                    ({ } pid, null) => OfProcess(pid, parsed.GetValue(all)),
-                    (null, { Length: > 0 } path) => OfFile(path, parsed.GetValue(all)),
-                    _ => throw new ToolException("Name either a process, with -p PID, or a dump file."),
-                };
+                // Nothing that is under way needs unwinding: the end of a process frees a paused target, and removes a dump.
+                return ReaderProcess.TryServe(terminal) ? ExitCode.Fine
+                    : Task.Factory.StartNew(() => Run(parsed), default, TaskCreationOptions.LongRunning, TaskScheduler.Default).WaitAsync(interrupt).GetAwaiter().GetResult();
             }
             catch (OperationCanceledException) when (interrupt.IsCancellationRequested)
             {
                 terminal.Tell("Interrupted.");
                 return ExitCode.Interrupted;
             }
+            catch (Exception failure) when (parsed.GetValue(_after) is not null)
+            {
+                terminal.Tell("error: " + (failure is ToolException or TracingException ? failure.Message : failure));
+                return OwnError;
+            }
         });
     }
 
-    private int OfProcess(int pid, bool showAll)
+    private int Run(ParseResult parsed)
     {
-        TargetProcess target = TargetProcess.Connect(pid);
-        using var temporary = new TemporaryDump();
-        _terminal.Tell($"Pausing {target} while it writes a temporary dump. That can take several seconds for each GB of its memory.");
-        using DumpFile dump = temporary.Take(target, _interrupt);
-        _terminal.Tell(Invariant($"It runs again, after {Units.Time(temporary.Pause.TotalNanoseconds)}. Reading the dump ({temporary.Bytes >> 20} MB)."));
-        return Report(dump, target.ToString(), temporary.TakenAt, showAll);
-    }
-
-    private int OfFile(string path, bool showAll)
-    {
-        using DumpFile dump = DumpFile.Open(path, path);
-        return Report(dump, path, takenAt: null, showAll);
-    }
-
-    private int Report(DumpFile dump, string subject, long? takenAt, bool showAll)
-    {
-        long next = Environment.TickCount64 + 1000;
-        (string text, bool hasFindings) = HangReport.Read(
-            dump,
-            report => (_terminal.Render(new HangDocument(report, takenAt, showAll).Sections(subject)), report.Findings.Count > 0),
-            Progress,
-            _interrupt);
-        _terminal.Out.Write(text);
-        return hasFindings ? ExitCode.Finding : ExitCode.Fine;
-
-        void Progress(double share)
+        string[] words = parsed.GetValue(_words) ?? [];
+        int commandLength = parsed.Tokens.SkipWhile(token => token.Type != TokenType.DoubleDash).Skip(1).Count();
+        string? after = parsed.GetValue(_after), json = parsed.GetValue(_json);
+        if (Array.Find(words[..^commandLength], word => word.StartsWith('-')) is { } option)
         {
-            if (Environment.TickCount64 >= next)
+            throw new ToolException($"There is no option {option}. Try --help.");
+        }
+
+        var outputs = new Outputs(_terminal, after is null ? [.. words.Where(word => word.Length > 0)] : [], json);
+        return (parsed.GetValue(_pid), after, words) switch
+        {
+            ({ } pid, null, []) => Write(_inspection.OfProcessOrItsPrograms(pid, ReaderProcess.OfProcess)),
+            (null, null, [{ Length: > 0 } path]) => Write([ReaderProcess.OfFile(path)]),
+            (null, not null, _) when json == "-" => throw new ToolException("The command writes to the standard output too. Name a file instead of -."),
+            (null, not null, [_, ..]) when commandLength == words.Length => Watch(words, after, Write),
+            _ => throw new ToolException("Name either a process, with -p PID, or a dump file, or --after SECONDS -- COMMAND."),
+        };
+
+        int Write(List<HangReport> reports)
+        {
+            reports = [.. reports.OrderByDescending(report => report.Findings.Count > 0)];
+            outputs.Write(
+                () => _terminal.Render([.. reports.SelectMany(new HangDocument(parsed.GetValue(_all)).Sections)]),
+                () => ReportJson.Serialize("hang", reports[0] with { Others = reports.Count > 1 ? reports[1..] : null }));
+            return reports[0].Findings.Count > 0 ? ExitCode.Finding : reports.TrueForAll(report => report.Complete) ? ExitCode.Fine : ExitCode.Error;
+        }
+    }
+
+    private int Watch(string[] command, string after, Func<List<HangReport>, int> write)
+    {
+        if (!double.TryParse(after, NumberStyles.AllowDecimalPoint, CultureInfo.InvariantCulture, out double seconds) || !(seconds > 0 && seconds <= int.MaxValue / 1000))
+        {
+            throw new ToolException($"--after is '{after}'. Give a number of seconds above 0, and under 24 days.");
+        }
+
+        using var launch = new Launch(command);
+        if (launch.WaitForExit(TimeSpan.FromSeconds(seconds)))
+        {
+            return launch.ExitCode!.Value;
+        }
+
+        _terminal.Tell($"The command is still running after {after} s.");
+        List<int> programs = launch.Programs();
+        try
+        {
+            List<HangReport> reports = [.. programs.Select(TryRead).OfType<HangReport>()];
+            _ = reports.Count > 0 ? write(reports) : 0;
+            _terminal.Tell(programs.Count == 0 ? "It runs no .NET program but the SDK's own. Ending it." : "Ending the command.");
+        }
+        finally
+        {
+            launch.End(programs);
+        }
+
+        return TimedOut;
+
+        HangReport? TryRead(int pid)
+        {
+            try
             {
-                next = Environment.TickCount64 + 2000;
-                _terminal.Tell($"Read {Units.Amount(share, "fraction")} of the heap.");
+                return ProcessTree.OnlyAncestorsMayAttach ? _inspection.OfProcess(pid) : ReaderProcess.OfProcess(pid);
+            }
+            catch (TracingException failure)
+            {
+                _terminal.Tell("error: " + failure.Message);
+                return null;
             }
         }
     }

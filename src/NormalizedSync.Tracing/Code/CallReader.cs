@@ -7,6 +7,9 @@ namespace NormalizedSync.Tracing;
 /// <summary>Lists a method's calls, loops and awaits, and follows a field through locals to the call that locks it.</summary>
 internal sealed class CallReader
 {
+    /// <summary>An async iterator numbers its yields downwards from here.</summary>
+    private const int FirstYield = -4;
+
     private static readonly Dictionary<ILOpCode, OperandType> s_operands =
         typeof(OpCodes).GetFields().Select(field => (OpCode)field.GetValue(null)!).ToDictionary(code => (ILOpCode)(ushort)code.Value, code => code.OperandType);
 
@@ -37,9 +40,14 @@ internal sealed class CallReader
             int operand = ReadOperand(ref il, s_operands.TryGetValue(code, out OperandType type) ? type : throw new BadImageFormatException());
             _owner = previous.Code is ILOpCode.Ldfld or ILOpCode.Ldsfld or ILOpCode.Call or ILOpCode.Callvirt ? _lastObject : null;
             _constant = code is ILOpCode.Ldc_i4_s or ILOpCode.Ldc_i4 ? operand : code is >= ILOpCode.Ldc_i4_m1 and <= ILOpCode.Ldc_i4_8 ? (int)code - (int)ILOpCode.Ldc_i4_0 : _constant;
-            if (code == ILOpCode.Stfld && _constant >= 0 && names.Member(MetadataTokens.EntityHandle(operand)).Name == "<>1__state")
+            if (code == ILOpCode.Stfld && _constant is >= 0 or <= FirstYield && names.Member(MetadataTokens.EntityHandle(operand)).Name == "<>1__state")
             {
                 Awaits[_constant] = offset;
+            }
+
+            if (code is (>= ILOpCode.Stind_ref and <= ILOpCode.Shr_un and not (ILOpCode.And or ILOpCode.Or)) or (>= ILOpCode.Stelem_i and <= ILOpCode.Stelem_ref) or ILOpCode.Stfld or ILOpCode.Stsfld or ILOpCode.Newobj)
+            {
+                Work.Add(offset);
             }
 
             if (code is ILOpCode.Call or ILOpCode.Callvirt)
@@ -62,6 +70,12 @@ internal sealed class CallReader
     public List<Call> Calls { get; } = [];
 
     public List<(int Start, int End)> Loops { get; } = [];
+
+    /// <summary>The names of the fields and properties that it loads.</summary>
+    public HashSet<string> Fields { get; } = [];
+
+    /// <summary>The offsets at which it computes or stores something.</summary>
+    public List<int> Work { get; } = [];
 
     /// <summary>By the state that an async method is suspended in, the offset of that await.</summary>
     public Dictionary<int, int> Awaits { get; } = [];
@@ -126,16 +140,33 @@ internal sealed class CallReader
         }
 
         Field? field = _receivers.Remove(callee.Type, out Field? receiver) ? receiver : callee.Type.EndsWith("Monitor", StringComparison.Ordinal) ? _lastObject : null;
-        Calls.Add(new(offset, callee, _names.LocalToken(handle), field, IsEndless: previous.Code == ILOpCode.Ldc_i4_m1));
+        bool isEndless = previous.Code == ILOpCode.Ldc_i4_m1 || (previous.Code == ILOpCode.Ldsfld && _names.Member(MetadataTokens.EntityHandle(previous.Operand)).Name == "InfiniteTimeSpan");
+        Calls.Add(new(offset, callee, _names.LocalToken(handle), field, isEndless)
+        {
+            Parameters = callee.BlocksOn is null ? [] : _names.Parameters(handle),
+            IsOnNewObject = previous.Code == ILOpCode.Newobj,
+        });
+
+        // A method that is compiled without a state machine has no states, so its awaits get numbers that no state has.
+        if (callee.Type == "System.Runtime.CompilerServices.AsyncHelpers")
+        {
+            Awaits[int.MaxValue - offset] = offset;
+        }
+
         Load(callee.NameStarts("get_") && callee.Name != "get_Item" ? FieldOf(handle, _names.IsStaticMethod(handle)) : null);
     }
 
     private void Load(Field? field)
     {
         _lastObject = field;
+        if (field is not null)
+        {
+            _ = Fields.Add(field.Name);
+        }
+
         if (field is { Type.Length: > 0 })
         {
-            _receivers[field.Type] = field;
+            _receivers[field.Type is "System.Threading.AutoResetEvent" or "System.Threading.ManualResetEvent" ? "System.Threading.EventWaitHandle" : field.Type] = field;
         }
     }
 

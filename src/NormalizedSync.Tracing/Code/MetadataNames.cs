@@ -36,6 +36,21 @@ internal sealed class MetadataNames(MetadataReader metadata)
     public bool IsStaticMethod(EntityHandle handle) =>
         metadata.GetBlobReader(Parts(handle).Signature).ReadSignatureHeader() is { Kind: SignatureKind.Method, IsInstance: false };
 
+    /// <summary>The types of a method's parameters. Those of arrays, references and generic types are empty.</summary>
+    public List<string> Parameters(EntityHandle handle)
+    {
+        BlobReader signature = metadata.GetBlobReader(Parts(handle).Signature);
+        _ = signature.ReadSignatureHeader().IsGeneric ? signature.ReadCompressedInteger() : 0;
+        List<string> types = [];
+        for (int count = signature.ReadCompressedInteger(); count >= 0; count--)
+        {
+            types.Add(ReadType(ref signature, 0));
+        }
+
+        // The first is what it returns.
+        return types[1..];
+    }
+
     /// <summary>The token of a called method that this module defines, or 0.</summary>
     public int LocalToken(EntityHandle handle) =>
         Definition(handle) is { Kind: HandleKind.MethodDefinition } method ? MetadataTokens.GetToken(method) : 0;
@@ -61,6 +76,32 @@ internal sealed class MetadataNames(MetadataReader metadata)
 
         string Join(EntityHandle outer, StringHandle space, StringHandle name) =>
             (outer.IsNil ? $"{metadata.GetString(space)}.".TrimStart('.') : Type(outer, depth + 1) + "+") + metadata.GetString(name);
+    }
+
+    private string ReadType(ref BlobReader signature, int depth)
+    {
+        SignatureTypeCode code = depth < DeepestNesting ? signature.ReadSignatureTypeCode() : throw new BadImageFormatException();
+        switch (code)
+        {
+            case SignatureTypeCode.TypeHandle:
+                return Type(signature.ReadTypeHandle());
+            case SignatureTypeCode.RequiredModifier or SignatureTypeCode.OptionalModifier:
+                _ = signature.ReadTypeHandle();
+                return ReadType(ref signature, depth + 1);
+            case SignatureTypeCode.GenericTypeParameter or SignatureTypeCode.GenericMethodParameter:
+                _ = signature.ReadCompressedInteger();
+                return "";
+            case SignatureTypeCode.SZArray or SignatureTypeCode.ByReference or SignatureTypeCode.Pointer or SignatureTypeCode.GenericTypeInstance:
+                _ = ReadType(ref signature, depth + 1);
+                for (int arguments = code == SignatureTypeCode.GenericTypeInstance ? signature.ReadCompressedInteger() : 0; arguments > 0; arguments--)
+                {
+                    _ = ReadType(ref signature, depth + 1);
+                }
+
+                return "";
+            default:
+                return $"System.{code}";
+        }
     }
 
     private EntityHandle Definition(EntityHandle handle) =>

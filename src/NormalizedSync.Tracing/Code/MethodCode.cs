@@ -20,6 +20,14 @@ internal sealed record Field(string DeclaringType, string Variable, string Type,
 internal sealed record Call(int Offset, Member Callee, int Token, Field? Receiver, bool IsEndless)
 {
     public string? Field => Receiver?.Name;
+
+    /// <summary>The types of the parameters, if the call may block.</summary>
+    public IReadOnlyList<string> Parameters { get; init; } = [];
+
+    public bool HasTimeout => !IsEndless && Parameters.Any(type => type is "System.Int32" or "System.TimeSpan");
+
+    /// <summary>Whether it is made on an object that nothing else can have, as in <c>new ManualResetEvent(false).WaitOne()</c>.</summary>
+    public bool IsOnNewObject { get; init; }
 }
 
 /// <summary>The IL, from <paramref name="Start"/> to before <paramref name="End"/>, that runs while something is held.</summary>
@@ -38,14 +46,28 @@ internal sealed class MethodCode(ModuleCode module, int token, Member member, Ca
 
     public IReadOnlyList<HeldRegion> Regions { get; } = FindRegions(reader.Calls, handlers);
 
+    public int EndOfFirstLoop => reader.Loops[0].End;
+
     public bool IsInLoop(int offset) => reader.Loops.Exists(loop => loop.Start <= offset && offset <= loop.End);
+
+    /// <summary>Whether it uses a member of the type with this readable name.</summary>
+    public bool Mentions(string type) => reader.Fields.Concat(Calls.Select(call => call.Callee.Readable)).Any(name => name.StartsWith(type + ".", StringComparison.Ordinal));
+
+    public bool Loads(string field) => reader.Fields.Contains(field);
+
+    /// <summary>Whether this is in a loop that does nothing but read. Where the offset is not known, every loop must be such.</summary>
+    public bool SpinsAt(int offset) => reader.Loops.FindAll(loop => offset < 0 || (loop.Start <= offset && offset <= loop.End)) is [_, ..] loops
+        && (offset < 0 ? loops.TrueForAll(OnlyReads) : loops.Exists(OnlyReads));
+
+    /// <summary>The first await after this offset, or -1.</summary>
+    public int AwaitAfter(int offset) => reader.Awaits.Values.Where(at => at > offset).DefaultIfEmpty(-1).Min();
 
     /// <summary>Where an async method is suspended while its state machine has this state.</summary>
     public int? OffsetOfAwait(int state) => reader.Awaits.TryGetValue(state, out int offset) ? offset : null;
 
     /// <summary>What the method holds here. What it acquires with a task is its own only after the await that follows.</summary>
     public IEnumerable<HeldRegion> HeldAt(int offset) => Regions.Where(region => region.Start <= offset && offset < region.End
-        && (!region.Acquire.Callee.NameHas("Async") || offset > reader.Awaits.Values.Where(at => at > region.Acquire.Offset).DefaultIfEmpty(-1).Min()));
+        && (!region.Acquire.Callee.NameHas("Async") || offset > AwaitAfter(region.Acquire.Offset)));
 
     public bool IsInFinally(int offset) =>
         handlers.Any(handler => handler.Kind == ExceptionRegionKind.Finally && handler.HandlerOffset <= offset && offset < handler.HandlerOffset + handler.HandlerLength);
@@ -75,4 +97,8 @@ internal sealed class MethodCode(ModuleCode module, int token, Member member, Ca
 
         return regions;
     }
+
+    private bool OnlyReads((int Start, int End) loop) => !reader.Work.Exists(offset => loop.Start <= offset && offset <= loop.End)
+        && Calls.Where(call => loop.Start <= call.Offset && call.Offset <= loop.End).All(call => call.Callee.NameStarts("get_") || call.Callee.Waits == WaitType.Spin
+            || call.Callee is { Primitive: "Volatile" or "Interlocked" or "Thread", Name: "Read" or "Exchange" or "CompareExchange" or "MemoryBarrier" });
 }

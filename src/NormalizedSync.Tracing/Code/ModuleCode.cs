@@ -7,13 +7,12 @@ namespace NormalizedSync.Tracing;
 /// <summary>An assembly of the target's, read from where the target loaded it.</summary>
 internal sealed class ModuleCode : IDisposable
 {
-    private readonly string _path;
     private readonly PEReader _image;
-    private readonly SourceLines _lines = new();
+    private readonly SourceLines _lines;
     private readonly Dictionary<int, MethodCode?> _methods = [];
     private ILookup<string, TypeDefinitionHandle>? _types;
 
-    private ModuleCode(string path, PEReader image) => (_path, _image) = (path, image);
+    private ModuleCode(string path, PEReader image) => (_image, _lines) = (image, new(path, image));
 
     /// <summary>Null if the file is missing, or is another build than the one whose symbols have this id.</summary>
     public static ModuleCode? Open(string path, Guid symbols) => ModuleFile.Try(() =>
@@ -30,6 +29,12 @@ internal sealed class ModuleCode : IDisposable
         return null;
     });
 
+    public IEnumerable<MethodCode> Methods =>
+        (ModuleFile.Try(() => _image.GetMetadataReader().MethodDefinitions.ToArray()) ?? []).Select(handle => Method(MetadataTokens.GetToken(handle))).OfType<MethodCode>();
+
+    /// <summary>From the target's memory, for an assembly that has no file of its own. Its symbols may still be beside that path.</summary>
+    public static ModuleCode Of(string path, byte[] image, bool isMapped) => new(path, new(new MemoryStream(image), isMapped ? PEStreamOptions.IsLoadedImage : PEStreamOptions.Default));
+
     public MethodCode? Method(int token)
     {
         if (!_methods.TryGetValue(token, out MethodCode? method))
@@ -41,7 +46,7 @@ internal sealed class ModuleCode : IDisposable
     }
 
     public SourceLine? Line(MethodCode method, int offset) =>
-        _lines.Find(_path, method.Token, offset, method.Calls.Any(call => call.Offset == offset && call.Callee is { Type: "System.Threading.Lock", Name: "EnterScope" }));
+        _lines.Find(method.Token, offset, method.Calls.Any(call => call.Offset == offset && call.Callee is { Type: "System.Threading.Lock", Name: "EnterScope" }));
 
     /// <summary>Of this type and the types nested in it, or of all types.</summary>
     public MethodCode[] MethodsOf(string? type) => ModuleFile.Try(() =>

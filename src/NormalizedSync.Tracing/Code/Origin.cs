@@ -17,8 +17,8 @@ internal sealed record Origin(string? Package, bool IsPlatform = false)
     /// <param name="type">With its namespace. Routing puts a System.Threading.Monitor into the program's own assembly.</param>
     /// <param name="modulePath">Null if it is not known.</param>
     public static Origin Of(string type, string? modulePath) =>
-        type.StartsWith("System.", StringComparison.Ordinal) ? Platform
-        : !string.IsNullOrEmpty(modulePath) ? OfModule(modulePath)
+        type is "" or "ILStubClass" || type.StartsWith("System.", StringComparison.Ordinal) ? Platform
+        : Path.GetExtension(modulePath) is ".dll" or ".exe" ? OfModule(modulePath!)
         : HasPlatformName(type) || new Member(type, "").IsThreading ? Platform : User;
 
     public static Origin OfModule(string path) => s_modules.GetOrAdd(path, static path =>

@@ -11,47 +11,22 @@ internal sealed record SourceLine(string File, int Line)
 }
 
 /// <summary>Finds source lines in the portable PDB that is beside a module or embedded in it. It asks no symbol server.</summary>
-internal sealed class SourceLines : IDisposable
+internal sealed class SourceLines(string modulePath, PEReader image) : IDisposable
 {
     /// <summary>The bytes of IL that load an instance field. A call any further into a statement is not all that the statement does.</summary>
     private const int FieldLoadSize = 6;
 
-    private readonly Dictionary<string, MetadataReaderProvider?> _symbols = [];
+    private readonly Lazy<MetadataReaderProvider?> _symbols =
+        new(() => ModuleFile.Try(() => image.TryOpenAssociatedPortablePdb(modulePath, ModuleFile.OpenRead, out MetadataReaderProvider? symbols, out _) ? symbols : null));
 
     /// <summary>Null if the module or its symbols are missing or damaged, or if they do not belong together.</summary>
-    /// <param name="modulePath">Where the assembly is.</param>
     /// <param name="methodToken">The method's metadata token.</param>
     /// <param name="ilOffset">A place in its IL.</param>
     /// <param name="entersLockScope">Whether that is a call of <c>System.Threading.Lock.EnterScope</c>.</param>
-    public SourceLine? Find(string modulePath, int methodToken, int ilOffset, bool entersLockScope = false)
-    {
-        if (!_symbols.TryGetValue(modulePath, out MetadataReaderProvider? symbols))
-        {
-            _symbols[modulePath] = symbols = ModuleFile.Try(() => Open(modulePath));
-        }
+    public SourceLine? Find(int methodToken, int ilOffset, bool entersLockScope) =>
+        _symbols.Value is { } symbols ? ModuleFile.Try(() => Find(symbols.GetMetadataReader(), methodToken, ilOffset, entersLockScope)) : null;
 
-        return symbols is null ? null : ModuleFile.Try(() => Find(symbols.GetMetadataReader(), methodToken, ilOffset, entersLockScope));
-    }
-
-    public void Dispose()
-    {
-        foreach (MetadataReaderProvider? symbols in _symbols.Values)
-        {
-            symbols?.Dispose();
-        }
-    }
-
-    private static MetadataReaderProvider? Open(string modulePath)
-    {
-        using Stream? file = ModuleFile.OpenRead(modulePath);
-        if (file is null)
-        {
-            return null;
-        }
-
-        using var image = new PEReader(file);
-        return image.TryOpenAssociatedPortablePdb(modulePath, ModuleFile.OpenRead, out MetadataReaderProvider? symbols, out _) ? symbols : null;
-    }
+    public void Dispose() => (_symbols.IsValueCreated ? _symbols.Value : null)?.Dispose();
 
     // The last statement that begins at or before the offset. An offset in the prologue gets the first statement.
     private static SourceLine? Find(MetadataReader symbols, int methodToken, int ilOffset, bool entersLockScope)

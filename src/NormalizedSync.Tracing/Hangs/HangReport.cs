@@ -1,46 +1,40 @@
-using Microsoft.Diagnostics.Runtime;
+using System.Text.Json.Serialization;
 
 namespace NormalizedSync.Tracing.Hangs;
 
-/// <summary>What a dump says of its waits. Stacks are read as they are asked for, so it is of use only inside <see cref="Read"/>.</summary>
-/// <param name="Findings">Deadlocks first, and those that are certain before those that are inferred.</param>
-/// <param name="Signals">The program's own events and semaphores at which threads or tasks seem to idle.</param>
-/// <param name="Threads">How many threads were alive.</param>
-/// <param name="UnknownLayouts">The types that could not be read.</param>
-/// <param name="LatestWait">When the youngest wait with a known start began. The dump is no older.</param>
-internal sealed record HangReport(IReadOnlyList<HangFinding> Findings, IReadOnlyList<Resource> Signals, int Threads, IReadOnlyCollection<string> UnknownLayouts, long LatestWait)
+// These records are the JSON format that docs/hang.md describes. Their names are public.
+
+/// <param name="Process">The program's name, or the dump's path.</param>
+/// <param name="Pid">Null for a dump file.</param>
+/// <param name="Runtime">Its version.</param>
+/// <param name="Threads">How many were alive.</param>
+/// <param name="Complete">False if something could not be read, so that a lack of findings is no all-clear.</param>
+/// <param name="Findings">Causes before their effects, and those that are certain before those that are inferred.</param>
+/// <param name="Main">What the main thread waits for, down to the innermost await.</param>
+/// <param name="Waits">The rest of the threads and suspended methods that are in the user's code.</param>
+/// <param name="Warnings">What could not be seen.</param>
+internal sealed record HangReport(
+    string Process, int? Pid, string? Runtime, int Threads, bool Complete, IReadOnlyList<HangFinding> Findings, IReadOnlyList<Step> Main, IReadOnlyList<Step> Waits, IReadOnlyList<string> Warnings)
 {
-    public static T Read<T>(DumpFile dump, Func<HangReport, T> use, Action<double> progress, CancellationToken token)
-    {
-        try
-        {
-            using ClrRuntime runtime = dump.OpenRuntime();
-            using var code = new ProgramCode();
-            if (!runtime.Heap.CanWalkHeap)
-            {
-                throw new TracingException("The dump was taken in the middle of a garbage collection, when the heap cannot be read. Take another.");
-            }
+    /// <summary>The reports on a command's other programs.</summary>
+    public IReadOnlyList<HangReport>? Others { get; init; }
 
-            if (runtime.Heap.Segments.IsEmpty || runtime.Heap.Segments.Any(segment => segment.Length > 0 && !runtime.DataTarget.DataReader.ReadPointer(segment.End - (ulong)IntPtr.Size, out _)))
-            {
-                throw new TracingException("The dump lacks the heap, or a part of it. Take one with: dotnet-dump collect --type Heap -p PID");
-            }
+    [JsonIgnore]
+    public string Subject => Pid is null ? Process : $"{Process} (process {Pid}{(Runtime is null ? "" : ", .NET " + Runtime)})";
+}
 
-            var waits = new WaitReader(runtime, code, progress, token);
-            return use(new(
-                Hangs.Findings.In(waits.Resources),
-                [.. waits.Resources.Where(resource => resource.IsSignal == true && (resource.Field ?? resource.GivenName) is not null)],
-                waits.Threads.Count,
-                waits.UnknownLayouts,
-                waits.Resources.SelectMany(resource => resource.Waiters).Max(party => party.Wait!.Since) ?? 0));
-        }
-        catch (UnknownLayoutException unknown)
-        {
-            throw new TracingException($"This version of .NET lays out {unknown.Message} in a way that this tool does not know. Update the tool.");
-        }
-        catch (Exception failure) when (DumpFile.IsDamage(failure))
-        {
-            throw new TracingException($"The dump is damaged, or lacks memory that is needed: {failure.Message}");
-        }
-    }
+internal sealed record HangFinding(WaitType Kind, string? Name, int Threads, int Tasks, Cause Cause, bool Inferred, string Title, IReadOnlyList<Step> Steps) : Finding(Kind, Name, Threads);
+
+/// <summary>One line of a report: the threads and tasks that do the same in the same place. <paramref name="Stack"/> has the innermost frame first.</summary>
+internal sealed record Step(StepRole Role, string Text, WaitType? Kind, string? Name, int Threads, int Tasks, IReadOnlyList<CodeLocation> Stack);
+
+internal enum StepRole
+{
+    /// <summary>A part of the cause: a link of a cycle, a holder, or what the holder waits for.</summary>
+    Cause,
+    Clue,
+    Waiter,
+
+    /// <summary>It waits for something that a waiter holds.</summary>
+    Behind,
 }

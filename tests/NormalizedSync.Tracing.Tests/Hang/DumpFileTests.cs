@@ -1,5 +1,7 @@
 using System.Globalization;
 using Microsoft.Diagnostics.NETCore.Client;
+using Microsoft.Diagnostics.Runtime;
+using NormalizedSync.Tracing.Hangs;
 
 namespace NormalizedSync.Tracing.Tests.Hang;
 
@@ -13,7 +15,8 @@ internal sealed class DumpFileTests : IDisposable
     [OneTimeSetUp]
     public void TakeDumps()
     {
-        using var target = new Child(Child.Scenario(Child.Net10, "ManyHangs"));
+        // A dump has the whole of every stack, so small ones keep it quick.
+        using var target = new Child(Child.Scenario(Child.Net10, "ManyHangs"), ("DOTNET_Thread_DefaultStackSize", "80000"));
         var client = new DiagnosticsClient(int.Parse(target.Printed("ready").Pid, CultureInfo.InvariantCulture));
         client.WriteDump(DumpType.WithHeap, Whole);
         client.WriteDump(DumpType.Normal, Named("mini.dmp"));
@@ -30,7 +33,7 @@ internal sealed class DumpFileTests : IDisposable
     {
         HangRun run = HangRun.Of(_folder, Whole);
         Assert.That(run.ExitCode, Is.EqualTo(1), run.Errors);
-        Assert.That(run.Section("Shop._stock"), Does.StartWith("Deadlock of 5 threads").And.Contain("Deadlocks.cs:"));
+        Assert.That(run.Finding("Shop._stock"), Does.StartWith("Deadlock of 5 threads").And.Contain("Deadlocks.cs:"));
         Assert.That(run.Output, Does.Contain("waits for Shop._catalog to read (at least "));
         Assert.That(run.Errors, Does.Not.Contain("Pausing"));
         Assert.That(Whole, Does.Exist);
@@ -49,6 +52,31 @@ internal sealed class DumpFileTests : IDisposable
 
         File.WriteAllBytes(Named("cut.dmp"), start);
         HangRun.Of(_folder, Named("cut.dmp")).AssertOneError("cut.dmp is cut off");
+    }
+
+    [TestCase("its end")]
+    [TestCase("its heap")]
+    [TestCase("a stack")]
+    [Platform("Linux")]
+    public void A_dump_with_zeros_in_it_gets_one_line(string place)
+    {
+        byte[] dump = File.ReadAllBytes(Whole);
+        if (place == "its end")
+        {
+            Array.Clear(dump, dump.Length - (dump.Length / 100), dump.Length / 100);
+        }
+        else
+        {
+            // The place is found in the file by the bytes that it has in the process.
+            using DataTarget target = DataTarget.LoadDump(Whole, DebuggingLibrary.Options);
+            using ClrRuntime runtime = target.ClrVersions[0].CreateRuntime();
+            byte[] bytes = new byte[4096];
+            _ = target.DataReader.Read(place == "its heap" ? runtime.Heap.Segments.MaxBy(segment => segment.Length).Start : runtime.Threads[0].EnumerateStackTrace().First().StackPointer, bytes);
+            Array.Clear(dump, dump.AsSpan().IndexOf(bytes), bytes.Length);
+        }
+
+        File.WriteAllBytes(Named("zeros.dmp"), dump);
+        HangRun.Of(_folder, Named("zeros.dmp")).AssertOneError("damaged");
     }
 
     [Test]

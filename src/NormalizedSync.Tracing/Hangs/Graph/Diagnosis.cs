@@ -1,148 +1,139 @@
 namespace NormalizedSync.Tracing.Hangs;
 
-/// <summary>One cause, and in <see cref="Behind"/> the further things whose holders wait because of it, nearest first.</summary>
-internal abstract record HangFinding
+/// <summary>Why a process is stuck. The names are the <c>cause</c> values of the JSON format, and so are public.</summary>
+internal enum Cause
 {
-    public IReadOnlyList<Resource> Behind { get; init; } = [];
+    Deadlock,
+    Exit,
+    Console,
+
+    /// <summary>A lasting wait for a lock, a permit, room in a queue or a synchronization context.</summary>
+    Stall,
+
+    /// <summary>A wait that nothing can end.</summary>
+    Endless,
+    Spin,
+    Finalizer,
+    Starvation,
 }
 
-/// <summary>Each party waits for something that the next one holds, and the last for the first.</summary>
-internal sealed record Deadlock(IReadOnlyList<Party> Cycle) : HangFinding;
-
-/// <summary>A primitive with waiters, whose holders wait for no other.</summary>
-internal sealed record Stall(Resource Resource) : HangFinding;
-
-/// <summary>Threads that block on tasks, and are themselves what those tasks may need in order to go on.</summary>
-internal sealed record BlockedOnTasks(IReadOnlyList<Party> Threads) : HangFinding;
-
-/// <summary>Sorts the waits by their causes. Nothing here recurses, since a chain may be as long as there are threads.</summary>
-internal static class Findings
+/// <summary>One cause, the parties that show it, and in <paramref name="Behind"/> those who wait because of them, nearest first.</summary>
+internal sealed record Fault(Cause Cause, IReadOnlyList<Party> Parties, IReadOnlyList<Party> Behind)
 {
-    public static List<HangFinding> In(IReadOnlyCollection<Resource> resources)
-    {
-        var explained = new HashSet<Resource>();
-        List<List<Party>> cycles = [.. Cycles(resources).OrderBy(cycle => cycle.Any(party => party.Wait!.Resource.Kind == ResourceKind.Semaphore))];
-        explained.UnionWith(cycles.SelectMany(cycle => cycle).Select(party => party.Wait!.Resource));
-        List<HangFinding> findings = [.. cycles.Select(cycle => new Deadlock(cycle) { Behind = Behind(cycle.Select(party => party.Wait!.Resource), explained) })];
+    public Resource? Resource => Parties[0].Wait?.Resource;
+}
 
-        // Heads of chains first. What is left after them waits in a ring that one release of a permit may yet break.
-        List<Stall> stalls = [];
-        foreach (Resource resource in resources.Where(IsContended).OrderBy(resource => resource.Holders.Any(hold => Through(hold.Party).Last().Wait is { } wait && IsContended(wait.Resource))))
+/// <summary>Sorts the waits of a graph by their causes, and puts a cause before its effects.</summary>
+internal sealed class Diagnosis
+{
+    private readonly List<Fault> _faults = [];
+    private readonly HashSet<Resource> _explained = [];
+
+    private Diagnosis(WaitGraph graph)
+    {
+        List<List<Party>> cycles = [.. Deadlocks.In(graph).OrderBy(cycle => cycle.Exists(IsInferred))];
+        _explained.UnionWith(cycles.SelectMany(cycle => cycle).Select(party => party.Wait!.Resource));
+        cycles.ForEach(cycle => Add(Cause.Deadlock, cycle));
+
+        List<Party> foreground = [.. graph.Parties.Where(party => party is { IsForeground: true, IsMain: false })];
+        bool keepAlive = graph.HasMainReturned && foreground.TrueForAll(party => party is { IsStill: true, Wait: { MayTimeOut: false, Resource.IsDeliberate: false } });
+        AddUnexplained(Cause.Exit, [.. Blocked(Duty.Exit), .. keepAlive ? foreground : []]);
+        AddUnexplained(Cause.Console, Blocked(Duty.Console));
+
+        // Heads of chains first.
+        int firstStall = _faults.Count;
+        AddEach(Cause.Stall, graph.Resources.Where(IsStalled)
+            .OrderBy(resource => resource.Holders.Exists(hold => hold.Party.Through().Any(next => next.Wait is { } wait && IsStalled(wait.Resource)))));
+        List<Fault> stalls = [.. _faults[firstStall..].OrderByDescending(stall => stall.Resource!.IsAbandoned).ThenByDescending(stall => stall.Parties.Count + stall.Behind.Count)];
+        _faults.RemoveRange(firstStall, stalls.Count);
+        _faults.AddRange(stalls);
+
+        if (Blocked(Duty.Finalizer) is [_] finalizer)
         {
-            if (explained.Add(resource))
-            {
-                stalls.Add(new(resource) { Behind = Behind([resource], explained) });
-            }
+            Add(Cause.Finalizer, finalizer);
         }
 
-        findings.AddRange(stalls
-            .OrderByDescending(stall => stall.Resource.Holders.Any(hold => hold.Party.Kind == PartyKind.EndedThread))
-            .ThenByDescending(stall => stall.Behind.Append(stall.Resource).Sum(resource => resource.Waiters.Count)));
-        List<Party> blocked = [.. resources
-            .Where(resource => resource.Kind == ResourceKind.Task && !explained.Contains(resource))
-            .SelectMany(task => task.Waiters)
-            .Where(party => party.Kind == PartyKind.PoolThread || (party.Kind == PartyKind.Thread && AwaitsResumption(party)))];
-        return blocked.Count == 0 ? findings : [.. findings, new BlockedOnTasks(blocked)];
+        // Thousands of calls may each have lost their own reply in one place.
+        foreach (var alike in graph.Resources.Where(resource => IsEndless(resource) && !_explained.Contains(resource)).GroupBy(resource => (resource.Kind, resource.Waiters[0].Stack is [var top, ..] ? top : null)))
+        {
+            AddUnexplained(Cause.Endless, [.. alike.SelectMany(resource => resource.Waiters)]);
+        }
+
+        AddEach(Cause.Spin, graph.Resources.Where(resource => resource is { Kind.Type: WaitType.Spin or WaitType.SpinUntil, IsLasting: true }
+            && resource.Waiters.Exists(party => party is { IsUsers: true, Wait.MayTimeOut: false })));
+        if (graph is { IsStarved: true, WasStarved: not false })
+        {
+            _faults.Add(new(Cause.Starvation, [.. graph.Parties.Where(party => party is { Kind: PartyKind.PoolThread, Wait: not null })], []));
+        }
+
+        List<Party> Blocked(Duty duty) => [.. graph.Parties.Where(party => party.Duty == duty && party is { IsStill: true, Wait: not null })];
     }
 
-    /// <summary>The party, and then whoever must finish the task or the thread that it waits for, and so on.</summary>
-    public static IEnumerable<Party> Through(Party party)
+    public static IReadOnlyList<Fault> Of(WaitGraph graph) => new Diagnosis(graph)._faults;
+
+    public static bool IsInferred(Party waiter) => waiter.Wait!.Resource.Holders.Exists(hold => hold.InferredFrom is not null);
+
+    private static bool IsStalled(Resource resource) => resource.IsLasting && resource switch
     {
-        var seen = new HashSet<Party>();
-        for (Party? next = party; next is not null && seen.Add(next); next = next.Wait?.Resource is { IsPrimitive: false, Holders: [var hold] } ? hold.Party : null)
-        {
-            yield return next;
-        }
-    }
+        { Kind.Type: WaitType.Lock, Waiters: [var waiter], Holders: [var hold] } when hold.Party == waiter => false,
+        { IsSignal: false, Kind.Type: WaitType.Lock or WaitType.ReaderWriterLock } => true,
 
-    /// <summary>Whether it waits for an async method whose own await is over.</summary>
-    public static bool AwaitsResumption(Party party) => Through(party).Last() is { Kind: PartyKind.Task, Wait.Resource.IsComplete: true };
+        // A test runner or a package may ration its own work for as long as it likes.
+        { IsSignal: false } => ConcernsTheUser(resource),
+        _ when resource.Kind == WaitKind.Context => ConcernsTheUser(resource),
 
-    // A thread that has just been given a lock may still be in the method that waited for it.
-    private static bool IsContended(Resource resource) => resource is { IsPrimitive: true, IsSignal: false }
-        && !(resource is { Kind: ResourceKind.Lock, Waiters: [var waiter], Holders: [var hold] } && hold.Party == waiter);
+        // A consumer that sleeps, computes or does input is slow, and not stuck.
+        _ when resource.Kind == WaitKind.FullQueue => ConcernsTheUser(resource) && !resource.Holders.Exists(hold => hold.Party.Through().Any(IsAtWork)),
+        _ => false,
+    };
 
-    /// <summary>The holders that must all let go before this wait can end.</summary>
-    private static IEnumerable<Party> Blockers(Party party, HashSet<Resource> wantedForWriting)
+    private static bool IsAtWork(Party party) => party.Wait is null or { MayTimeOut: true, Resource.IsWork: false } || !party.IsStill;
+
+    // A consumer that was dropped with its queue is garbage, and holds nobody up.
+    private static bool IsEndless(Resource resource) => resource is { IsUnreachable: true, IsDeliberate: false, IsLasting: true } && ConcernsTheUser(resource)
+        && (resource.Kind != WaitKind.EmptyQueue || resource.Waiters.Exists(party => !party.IsTask || party.Holds.Count > 0));
+
+    private static bool ConcernsTheUser(Resource resource) => resource.Waiters.Exists(party => party.IsUsers) || Behind([resource], []).Exists(party => party.IsUsers);
+
+    private static List<Party> Behind(IEnumerable<Resource> causes, HashSet<Resource> explained)
     {
-        if (party.Wait is not { Resource: var resource, Mode: var mode })
-        {
-            return [];
-        }
-
-        IEnumerable<Hold> holds = resource.Kind switch
-        {
-            // Any one of several permits would do, so a ring through one of their holders proves nothing.
-            ResourceKind.Semaphore => resource is { MostPermits: null or 1, Holders.Count: 1 } ? resource.Holders : [],
-            ResourceKind.Lock => resource.Holders.Where(hold => hold.Party != party),
-
-            // A waiting writer keeps new readers out, so they too wait for the present ones.
-            ResourceKind.ReaderWriterLock => resource.Holders.Where(hold => hold.Party != party
-                && (wantedForWriting.Contains(resource) || hold.Mode == LockMode.Write || (hold.Mode, mode) is (LockMode.Upgradeable, LockMode.Upgradeable))),
-            _ => resource.Holders,
-        };
-        return holds.Select(hold => hold.Party);
-    }
-
-    // A depth-first search. A party is reported in one cycle only.
-    private static List<List<Party>> Cycles(IReadOnlyCollection<Resource> resources)
-    {
-        HashSet<Resource> wantedForWriting = [.. resources.Where(resource => resource.Waiters.Any(party => party.Wait!.Mode == LockMode.Write))];
-        List<List<Party>> cycles = [];
-        var seen = new HashSet<Party>();
-        var places = new Dictionary<Party, int>();
-        var path = new List<(Party Party, Queue<Party> Blockers)>();
-        foreach (Party start in resources.SelectMany(resource => resource.Waiters))
-        {
-            Visit(start);
-            while (path.Count > 0)
-            {
-                if (!path[^1].Blockers.TryDequeue(out Party? next))
-                {
-                    Leave(path.Count - 1);
-                }
-                else if (places.TryGetValue(next, out int place))
-                {
-                    cycles.Add([.. path.Skip(place).Select(step => step.Party)]);
-                    Leave(place);
-                }
-                else
-                {
-                    Visit(next);
-                }
-            }
-        }
-
-        return cycles;
-
-        void Visit(Party party)
-        {
-            if (seen.Add(party))
-            {
-                places[party] = path.Count;
-                path.Add((party, new(Blockers(party, wantedForWriting))));
-            }
-        }
-
-        void Leave(int place)
-        {
-            path[place..].ForEach(step => places.Remove(step.Party));
-            path.RemoveRange(place, path.Count - place);
-        }
-    }
-
-    private static List<Resource> Behind(IEnumerable<Resource> causes, HashSet<Resource> explained)
-    {
-        List<Resource> behind = [];
+        List<Party> behind = [];
         for (var queue = new Queue<Resource>(causes); queue.TryDequeue(out Resource? cause);)
         {
-            foreach (Resource held in cause.Waiters.SelectMany(party => party.Holds).Where(explained.Add))
+            foreach (Resource held in cause.Waiters.SelectMany(party => party.Holds).Where(held => !held.IsOpen && explained.Add(held)))
             {
-                behind.Add(held);
+                behind.AddRange(held.Waiters);
                 queue.Enqueue(held);
             }
         }
 
         return behind;
+    }
+
+    private void AddEach(Cause cause, IEnumerable<Resource> resources)
+    {
+        foreach (Resource resource in resources)
+        {
+            AddUnexplained(cause, resource.Waiters.FindAll(party => resource.Kind.Type != WaitType.Lock || !party.Holds.Contains(resource)));
+        }
+    }
+
+    private void AddUnexplained(Cause cause, List<Party> parties)
+    {
+        if (parties.Exists(party => !_explained.Contains(party.Wait!.Resource)))
+        {
+            Add(cause, parties);
+        }
+    }
+
+    private void Add(Cause cause, List<Party> parties)
+    {
+        HashSet<Resource> resources = [.. parties.Select(party => party.Wait!.Resource)];
+        _explained.UnionWith(resources);
+        _faults.Add(new(cause, parties, Behind(resources, _explained)));
+
+        // The finding shows what its holders wait for, so a signal or a spin there is no finding of its own.
+        _explained.UnionWith(resources.SelectMany(resource => resource.Holders).SelectMany(hold => hold.Party.Through())
+            .Select(party => party.Wait?.Resource).OfType<Resource>().Where(resource => !IsStalled(resource)));
     }
 }

@@ -1,20 +1,5 @@
 namespace NormalizedSync.Tracing.Hangs;
 
-internal enum ResourceKind
-{
-    Lock,
-    ReaderWriterLock,
-    Semaphore,
-    AsyncLock,
-    Event,
-
-    /// <summary>Its holder is whoever must finish it.</summary>
-    Task,
-
-    /// <summary>The end of a thread, which is its holder.</summary>
-    Thread,
-}
-
 internal enum LockMode
 {
     Exclusive,
@@ -23,25 +8,25 @@ internal enum LockMode
     Write,
 }
 
-/// <summary><paramref name="Since"/> is in nanoseconds on the target's monotonic clock. Only this library's waiters record it.</summary>
-internal sealed record Wait(Resource Resource, LockMode Mode = LockMode.Exclusive, long? Since = null);
+/// <param name="Resource">What is waited for.</param>
+/// <param name="Mode">In which it is wanted.</param>
+/// <param name="Since">In nanoseconds on the target's monotonic clock. Only this library's waiters record it.</param>
+/// <param name="MayTimeOut">Also if that could not be read.</param>
+internal sealed record Wait(Resource Resource, LockMode Mode = LockMode.Exclusive, long? Since = null, bool MayTimeOut = false);
 
 /// <summary><paramref name="InferredFrom"/> is the method whose code suggests the hold, where nothing records it.</summary>
 internal sealed record Hold(Party Party, LockMode Mode = LockMode.Exclusive, string? InferredFrom = null);
 
-/// <summary>Something that is waited for.</summary>
-internal sealed class Resource(ResourceKind kind, DumpValue target)
+/// <summary>Something that is waited for. Its holders are those who must act to end the wait: they own it, must finish it, or would signal it.</summary>
+internal sealed class Resource(WaitKind kind)
 {
-    public ResourceKind Kind => kind;
+    public WaitKind Kind => kind;
 
-    public DumpValue Target => target;
+    /// <summary>Null where there is no object, or where it would tell a reader nothing.</summary>
+    public string? Name { get; set; }
 
-    /// <summary>The objects whose fields may name it: the target itself, unless that is the hidden lock of a monitor.</summary>
-    public IReadOnlyList<DumpValue> Objects { get; set; } = [target];
-
-    public string? GivenName { get; set; }
-
-    public string? Field { get; set; }
+    /// <summary>The same field of several objects is told apart by this.</summary>
+    public ulong Address { get; init; }
 
     public List<Party> Waiters { get; } = [];
 
@@ -52,22 +37,43 @@ internal sealed class Resource(ResourceKind kind, DumpValue target)
     /// <summary>Null for a semaphore that was given no maximum.</summary>
     public long? MostPermits { get; set; }
 
-    /// <summary>Whether waiting for it is how a thread idles. Null for a semaphore of the runtime's, until its use has been seen.</summary>
-    public bool? IsSignal { get; set; } = kind == ResourceKind.Event;
+    /// <summary>Whether nobody owns it, so that waiting for it may be how a thread idles.</summary>
+    public bool IsSignal { get; set; } = !kind.HasOwner;
 
-    /// <summary>For a task: it is over, and whoever awaits it has yet to be resumed.</summary>
-    public bool IsComplete { get; set; }
+    /// <summary>Whether its holders only have to finish: it is a method's task, or the end of a thread.</summary>
+    public bool IsWork { get; set; }
 
-    /// <summary>For an async lock: its own record of the entry that holds it.</summary>
-    public CodeLocation? TakenAt { get; set; }
+    /// <summary>Whether any one of its holders can end the wait.</summary>
+    public bool NeedsOne { get; set; } = kind.Type is not (WaitType.Lock or WaitType.ReaderWriterLock);
 
-    public bool IsDelay => target.Is(RuntimeLayout.Task + "+DelayPromise");
+    /// <summary>Whether others than its holders may end the wait.</summary>
+    public bool IsOpen { get; set; }
 
-    public bool IsPrimitive => kind is not (ResourceKind.Task or ResourceKind.Thread);
+    /// <summary>Whether a holder would have been found if there were one.</summary>
+    public bool HoldersShow { get; set; }
+
+    /// <summary>Whether the thread that owns it has left the code that took it.</summary>
+    public bool IsAbandoned { get; set; }
+
+    /// <summary>Whether it is an infinite sleep or delay.</summary>
+    public bool IsDeliberate { get; set; }
+
+    /// <summary>Whether no code that can still run has a reference to it, so that nothing can end the wait.</summary>
+    public bool IsUnreachable { get; set; }
+
+    /// <summary>Whether nobody has got past it since the look before. With one look it is assumed.</summary>
+    public bool IsLasting { get; set; } = true;
+
+    /// <summary>What else is known that may explain the wait, as clauses.</summary>
+    public List<string> Clues { get; } = [];
 
     public void HeldBy(Hold hold)
     {
-        Holders.Add(hold);
-        hold.Party.Holds.Add(this);
+        // A pool of permits may have thousands of holders, but a party holds few things.
+        if (!hold.Party.Holds.Contains(this) || kind == WaitKind.Semaphore)
+        {
+            Holders.Add(hold);
+            hold.Party.Holds.Add(this);
+        }
     }
 }

@@ -5,9 +5,12 @@ namespace NormalizedSync.Tracing.Hangs;
 /// <summary>A type lacks a private field that the analysis reads, so it is of a version that this tool does not know.</summary>
 internal sealed class UnknownLayoutException(string type) : Exception(type);
 
-/// <summary>An object in the dump, or a struct inside one. The default is null, and so is every field of that.</summary>
+/// <summary>An object of the target's, or a struct inside one. The default is null, and so is every field of that.</summary>
 internal readonly record struct DumpValue(ulong Address, ClrType? Type, bool IsStruct = false)
 {
+    /// <summary>ClrMD would read all of an array into one buffer.</summary>
+    private const int LargeArray = 1 << 20;
+
     public bool IsNull => Type is null;
 
     public string TypeName => Type is null ? "" : Names.Plain(Type);
@@ -48,6 +51,13 @@ internal readonly record struct DumpValue(ulong Address, ClrType? Type, bool IsS
         }
     }
 
+    /// <summary>The addresses that an object refers to.</summary>
+    public IEnumerable<ulong> References => Type is not { ContainsPointers: true } ? []
+        : Type.Heap.GetObject(Address, Type) is var self && Type.IsArray && self.Size > LargeArray ? WordsInHeap(Address, self.Size)
+        : self.EnumerateReferenceAddresses();
+
+    public IEnumerable<DumpValue> Referents => Type?.Heap is { } heap ? References.Select(address => Of(heap.GetObject(address))).Where(value => !value.IsNull) : [];
+
     public IDataReader Memory => Type!.Heap.Runtime.DataTarget.DataReader;
 
     public DumpValue this[string name] => IsNull ? default : Read(Field(name));
@@ -74,6 +84,7 @@ internal readonly record struct DumpValue(ulong Address, ClrType? Type, bool IsS
     public long Number(string name) => IsNull ? 0 : Field(name) switch
     {
         { Size: 1 } member => member.Read<byte>(Address, IsStruct),
+        { Size: 2 } member => member.Read<short>(Address, IsStruct),
         { Size: 4 } member => member.Read<int>(Address, IsStruct),
         { Size: 8 } member => member.Read<long>(Address, IsStruct),
         _ => throw new UnknownLayoutException(TypeName),
@@ -91,8 +102,19 @@ internal readonly record struct DumpValue(ulong Address, ClrType? Type, bool IsS
 
     public DumpValue Read(ClrInstanceField field) =>
         field.IsObjectReference ? Of(field.ReadObject(Address, IsStruct))
-        : field.IsValueType ? new(field.GetAddress(Address, IsStruct), field.Type, IsStruct: true)
+        : field.IsValueType && field.Type is not null && field.Type != Type ? new(field.GetAddress(Address, IsStruct), field.Type, IsStruct: true)
         : default;
+
+    private IEnumerable<ulong> WordsInHeap(ulong start, ulong size)
+    {
+        for (ulong at = start; at + (ulong)IntPtr.Size < start + size; at += (ulong)IntPtr.Size)
+        {
+            if (Memory.ReadPointer(at) is not 0 and ulong word && Type!.Heap.GetSegmentByAddress(word) is not null)
+            {
+                yield return word;
+            }
+        }
+    }
 
     private ClrInstanceField Field(string name) => Type!.GetFieldByName(name) ?? throw new UnknownLayoutException(TypeName);
 }

@@ -1,130 +1,160 @@
+using System.Runtime.InteropServices;
 using Microsoft.Diagnostics.Runtime;
 
 namespace NormalizedSync.Tracing.Hangs;
 
-/// <summary>What a thread's stack says that it waits for.</summary>
-internal sealed record StackWait(ResourceKind Kind, DumpValue Target, LockMode Mode = LockMode.Exclusive, long? Since = null, IReadOnlyList<DumpValue>? Objects = null);
-
 /// <summary>Reads the runtime's own primitives by their private frames and fields, as of .NET 8 to 11.</summary>
-internal sealed class RuntimeLayout(ClrRuntime runtime, IReadOnlyList<DumpThread> threads)
+internal sealed class RuntimeLayout(ClrRuntime runtime, IReadOnlyList<DumpThread> threads, HeapSurvey heap)
 {
     public const string Semaphore = "System.Threading.SemaphoreSlim";
     public const string Task = "System.Threading.Tasks.Task";
     public const string Thread = "System.Threading.Thread";
-    public const string Lock = "System.Threading.Lock";
+    public const string TaskSource = "System.Threading.Tasks.TaskCompletionSource";
+    public const string Cancellable = Task + "+CancellationPromise";
+    public const string Continuation = "System.Runtime.CompilerServices.Continuation";
+    public const string Context = "System.Threading.SynchronizationContext";
+    public const string Handle = "System.Threading.WaitHandle";
+    public const string Queue = "System.Collections.Concurrent.BlockingCollection";
+    public const string ConsoleWriter = "System.IO.TextWriter+SyncTextWriter";
 
-    private const string Monitor = "System.Threading.Monitor";
-    private const string ReaderWriterLock = "System.Threading.ReaderWriterLockSlim";
-    private const string Event = "System.Threading.ManualResetEventSlim";
+    public const string Lock = "System.Threading.Lock";
+    private const string Channels = "System.Threading.Channels.";
+    public const string ReaderWriterLock = "System.Threading.ReaderWriterLockSlim";
+
+    private const int Faulted = 0x200000;
 
     private readonly Dictionary<ulong, DumpThread> _byAddress = threads.ToDictionary(thread => thread.Thread.Address);
     private readonly ILookup<long, DumpThread> _byManagedId = threads.ToLookup(thread => (long)thread.Thread.ManagedThreadId);
     private readonly ILookup<long, DumpThread> _byOSId = threads.ToLookup(thread => (long)thread.Thread.OSThreadId);
     private ILookup<long, Party>? _readers;
 
-    public static StackWait? WaitOf(DumpThread thread)
-    {
-        // A wait for a task is built on an event, and that on a monitor, so the order matters.
-        return In(Task, "SpinThenBlockingWait", ResourceKind.Task)
-            ?? WaitForAll()
-            ?? In(Semaphore, "WaitUntilCountOrTimeout", ResourceKind.Semaphore)
-            ?? (In(ReaderWriterLock, "WaitOnEvent", ResourceKind.ReaderWriterLock) is { } wait ? wait with { Mode = Mode() } : null)
-            ?? In(Event, "Wait", ResourceKind.Event)
-            ?? In(Thread, "Join", ResourceKind.Thread)
-            ?? InlinedJoin()
-            ?? WaitForLock(thread, In(Lock, "TryEnterSlow", ResourceKind.Lock));
-
-        StackWait? In(string type, string method, ResourceKind kind) =>
-            thread.Waiting.Any(frame => frame.Type == type && frame.Name == method) && Roots(type).FirstOrDefault(root => root.Is(type)) is { IsNull: false } target ? new(kind, target) : null;
-
-        StackWait? WaitForAll() => thread.Waiting.Any(frame => frame is { Type: Task, Name: "WaitAllBlockingCore" })
-            && Roots(Task).Where(root => root.Is("System.Collections.Generic.List")).SelectMany(list => list["_items"].Elements)
-                .FirstOrDefault(task => task.Is(Task) && !IsComplete(task)) is { IsNull: false } first ? new(ResourceKind.Task, first) : null;
-
-        StackWait? InlinedJoin() => thread.Waiting.Any(frame => frame.Type == Thread && frame.Name.Contains("Join", StringComparison.Ordinal))
-            && thread.Caller?.Roots.Where(root => root.Is(Thread) && InternalThread(root) != thread.Thread.Address).Distinct().ToList() is [var joined] ? new(ResourceKind.Thread, joined) : null;
-
-        IEnumerable<DumpValue> Roots(string type) => thread.Waiting.Where(frame => frame.Type == type).SelectMany(frame => frame.Roots);
-
-        LockMode Mode() => Calls("EnterWriteLock") ? LockMode.Write : Calls("EnterUpgradeableReadLock") ? LockMode.Upgradeable : LockMode.Read;
-
-        bool Calls(string method) => thread.Waiting.Any(frame => frame.Name.Contains(method, StringComparison.Ordinal));
-    }
-
     public static bool IsComplete(DumpValue task)
     {
-        const int Faulted = 0x200000, Canceled = 0x400000, RanToCompletion = 0x1000000;
+        const int Canceled = 0x400000, RanToCompletion = 0x1000000;
         return (task.Number("m_stateFlags") & (Faulted | Canceled | RanToCompletion)) != 0;
     }
 
-    /// <summary>The tasks of <c>WaitAsync</c>. A thread that comes after one of them gets a task too.</summary>
-    public static IEnumerable<DumpValue> QueuedTasks(DumpValue semaphore) => semaphore["m_asyncHead"].Chain("Next");
+    /// <summary>Whether a delay, or a task's <c>WaitAsync</c>, has a timer.</summary>
+    public static bool HasTimeout(DumpValue task) => task.Is(Task) && task.Has("_timer") && !task["_timer"].IsNull;
+
+    /// <summary>The exception of a task that has failed, unless somebody has looked at it.</summary>
+    public static DumpValue UnobservedFailure(DumpValue task) =>
+        (task.Number("m_stateFlags") & Faulted) != 0 && task["m_contingentProperties"]["m_exceptionsHolder"] is { IsNull: false } holder && holder.Number("m_isHandled") == 0
+            ? holder["m_faultExceptions"]["_items"].Elements.FirstOrDefault()["_exception"]
+            : default;
+
+    public static bool IsChannel(DumpValue value) => value.TypeName.StartsWith(Channels, StringComparison.Ordinal) && value.Is(Channels + "Channel");
+
+    /// <summary>What the tasks in the queues of a semaphore or a channel await. A thread that comes to a semaphore after one of them gets a task too.</summary>
+    public static IEnumerable<(DumpValue Awaited, FoundWait Wait)> QueuedTasks(DumpValue queue) => queue.Is(Semaphore)
+        ? queue["m_asyncHead"].Chain("Next").Select(task => (task, new FoundWait(WaitKind.Semaphore, queue)))
+        : from list in queue.Members
+          where list.Name.StartsWith("_blocked", StringComparison.Ordinal) || list.Name.StartsWith("_waiting", StringComparison.Ordinal)
+          from operation in list.Value.Has("_array") ? list.Value["_array"].Referents : list.Value.Chain("<Next>k__BackingField")
+          select (operation, new FoundWait(list.Name.Contains("Writer", StringComparison.Ordinal) ? WaitKind.FullQueue : WaitKind.EmptyQueue, queue) { Keys = [operation] });
+
+    /// <summary>Whatever looks like an object in the registers and the innermost frames of a thread that runs. The JIT reports those only at some instructions.</summary>
+    public static IEnumerable<ulong> UnreportedRoots(DumpThread thread)
+    {
+        const int MostBytes = 2048;
+        ClrRuntime runtime = thread.Thread.Runtime;
+        byte[] bytes = new byte[2 * MostBytes];
+        if (thread.IsInRuntime || thread.Raw.Count == 0 || !runtime.DataTarget.DataReader.GetThreadContext(thread.Thread.OSThreadId, 0, bytes.AsSpan(0, MostBytes)))
+        {
+            return [];
+        }
+
+        ulong top = thread.Raw[0].StackPointer;
+        _ = runtime.DataTarget.DataReader.Read(top, bytes.AsSpan(MostBytes, (int)Math.Min(MostBytes, thread.Raw.Take(3).Last().StackPointer - top)));
+        return MemoryMarshal.Cast<byte, nuint>(bytes).ToArray().Select(word => (ulong)word)
+            .Where(word => runtime.Heap.GetSegmentByAddress(word) is not null).Select(word => runtime.Heap.FindPreviousObjectOnSegment(word + 1)).Where(found => !DumpValue.Of(found).IsNull).Select(found => found.Address);
+    }
+
+    /// <summary>The wait for something that is awaited, and that is no method, stands in no queue and is not running.</summary>
+    public FoundWait WaitFor(DumpValue awaited) => awaited switch
+    {
+        _ when heap.Sources.TryGetValue(awaited.Address, out DumpValue source) => new(WaitKind.Task, awaited) { Objects = [source] },
+        _ when awaited.Is(Task + "+DelayPromise") => new(WaitKind.Delay, awaited),
+        { TypeName: "System.Threading.PeriodicTimer+State" } => new(WaitKind.Tick, awaited),
+
+        // Its source has been collected, or it was never started.
+        { TypeName: Task } when !IsComplete(awaited) && awaited["m_taskScheduler"].IsNull => new(WaitKind.Task, awaited),
+        _ when awaited.TypeName.StartsWith("System.IO.", StringComparison.Ordinal) || new Member(awaited.TypeName, "").IsInputOutput => new(WaitKind.InputOutput, awaited),
+        _ => new(WaitKind.Unknown, awaited),
+    };
+
+    public FoundWait? WaitOf(DumpThread thread) => InitializerFor(thread) is not null ? new(WaitKind.Initializer) : new StackWaits(thread, heap).Read();
+
+    /// <summary>The other thread's static constructor that this one waits for. The runtime blocks it in native code, with no object to see.</summary>
+    public (string Type, DumpThread Thread)? InitializerFor(DumpThread thread)
+    {
+        bool mayWait = thread.Platform is [{ Type: "System.Runtime.CompilerServices.InitHelpers" }, ..] or [{ Name: "RunClassConstructor" }, ..]
+            || (thread.Platform.Count == 0 && thread.Call is null && thread.Raw is [{ FrameName: "HelperMethodFrame" or "PrestubMethodFrame" or "DynamicHelperFrame" or "ExternalMethodFrame" }, ..]);
+        List<(string Type, DumpThread Thread)> running = !mayWait ? [] : [..
+            from other in threads
+            where other != thread
+            from frame in other.Frames
+            where frame.Name == ".cctor"
+            select (MethodName.Readable(frame.Type, "").TrimEnd('.'), other)];
+        Frame? site = thread.Frames.ElementAtOrDefault(thread.Platform.Count)?.Code;
+        return running.OrderByDescending(entry => site?.Member.Readable.StartsWith(entry.Type + ".", StringComparison.Ordinal) == true || site?.Code?.Mentions(entry.Type) == true).Cast<(string, DumpThread)?>().FirstOrDefault();
+    }
+
+    /// <summary>Who ends a wait that has no object to ask.</summary>
+    public Hold? HolderFor(DumpThread thread, FoundWait wait) =>
+        wait.Kind == WaitKind.Initializer ? new(InitializerFor(thread)!.Value.Thread.Party)
+        : wait.Kind == WaitKind.Join && StackWaits.AwaitsFinalizer(thread) && threads.FirstOrDefault(other => other.Thread.IsFinalizer && other != thread) is { } finalizer ? new(finalizer.Party)
+        : null;
 
     /// <summary>Null if the thread has ended. Managed ids are reused, so this goes by the runtime's own record of the thread.</summary>
     public DumpThread? ThreadOf(DumpValue thread) => _byAddress.GetValueOrDefault(InternalThread(thread));
 
-    public void Describe(Resource resource)
+    public void Describe(Resource resource, DumpValue target)
     {
-        DumpValue target = resource.Target;
-        switch (resource.Kind)
+        switch (resource.Kind.Type)
         {
-            case ResourceKind.Lock when target.Is(Lock) && target.Number("_owningThreadId") is not 0 and long id:
+            // Before .NET 11 a mutex's owner is known only to native code. From then on its handle is a GC handle.
+            case WaitType.Lock when resource.Kind == WaitKind.Mutex:
+                DumpValue waitable = !heap.Threads.Exists(thread => thread.Has("_waitInfo")) ? default
+                    : DumpValue.Of(runtime.Heap.GetObject(target.Memory.ReadPointer((ulong)target["_waitHandle"].Number("handle"))));
+                if (waitable.Has("_ownershipInfo") && ThreadOf(waitable["_ownershipInfo"]["_thread"]) is { } holder)
+                {
+                    resource.HeldBy(new(holder.Party));
+                }
+
+                break;
+            case WaitType.Lock when target.Is(Lock) && target.Number("_owningThreadId") is not 0 and long id:
                 // The id is the operating system's, and unsigned, until .NET 11.
                 bool isManaged = target.Type!.GetFieldByName("_owningThreadId")!.ElementType == ClrElementType.Int32;
                 resource.HeldBy(new(isManaged ? ByManagedId(id) : _byOSId[(uint)id].FirstOrDefault()?.Party ?? new(PartyKind.EndedThread)));
                 break;
-            case ResourceKind.Lock when MonitorOwner(runtime.Heap.GetObject(target.Address)) is { } owner:
+            case WaitType.Lock when MonitorOwner(runtime.Heap.GetObject(target.Address)) is { } owner:
                 resource.HeldBy(new(_byAddress.GetValueOrDefault(owner)?.Party ?? new(PartyKind.EndedThread)));
                 break;
-            case ResourceKind.ReaderWriterLock:
-                DescribeReaderWriterLock(resource);
+            case WaitType.ReaderWriterLock when target.Is(ReaderWriterLock):
+                DescribeReaderWriterLock(resource, target);
                 break;
-            case ResourceKind.Semaphore:
+            case WaitType.Semaphore when target.Is(Semaphore):
                 resource.FreePermits = target.Number("m_currentCount");
                 resource.MostPermits = target.Number("m_maxCount") is not int.MaxValue and long most ? most : null;
-                resource.IsSignal = resource.MostPermits is null ? null : false;
                 break;
-            case ResourceKind.Thread when ThreadOf(target) is { } thread:
+            case WaitType.Idle when resource.Kind == WaitKind.Callback:
+                resource.HeldBy(new(ByManagedId(target.Number("ThreadIDExecutingCallbacks"))));
+                break;
+            case WaitType.Idle when resource.Kind == WaitKind.Join && ThreadOf(target) is { } thread:
                 resource.HeldBy(new(thread.Party));
                 break;
         }
     }
 
-    private static ulong InternalThread(DumpValue thread) => (ulong)thread.Number("_DONT_USE_InternalThread");
+    public static ulong InternalThread(DumpValue thread) => (ulong)thread.Number("_DONT_USE_InternalThread");
 
     private static ulong? MonitorOwner(ClrObject target) => target.SyncBlock is { IsMonitorHeld: true } block ? block.HoldingThreadAddress : target.GetThinLock()?.Thread?.Address;
 
-    private static StackWait? WaitForLock(DumpThread thread, StackWait? inLock)
-    {
-        List<DumpFrame> entering = [.. thread.Waiting.Where(frame => frame.Type == Monitor && frame.Name.Contains("Enter", StringComparison.Ordinal))];
-        List<DumpValue> objects = [.. entering.SelectMany(frame => frame.Roots).Where(root => root != inLock?.Target).Take(1)];
-
-        // A thread that only tries, and will back off, is in the same methods for a moment. It must not close a cycle.
-        if (inLock is null)
-        {
-            return objects is [var target] && target.Type!.Heap.GetObject(target.Address).SyncBlock is { WaitingThreadCount: > 0 } ? new(ResourceKind.Lock, target) : null;
-        }
-
-        if (!thread.Waiting.Any(frame => frame.Type == "System.Threading.WaitHandle"))
-        {
-            return null;
-        }
-
-        // From .NET 11 a contended monitor is a Lock that only native data ties to its object. The caller keeps the object, to exit it.
-        return entering.Count == 0 ? inLock : inLock with { Objects = objects.Count > 0 ? objects : [.. thread.Caller?.Roots.Where(HasSyncBlock).Distinct() ?? []] };
-    }
-
-    private static bool HasSyncBlock(DumpValue value)
-    {
-        const uint IsHashOrIndex = 0x08000000, IsHash = 0x04000000;
-        return (value.Memory.Read<uint>(value.Address - sizeof(uint)) & (IsHashOrIndex | IsHash)) == IsHashOrIndex;
-    }
-
     private Party ByManagedId(long id) => _byManagedId[id].FirstOrDefault()?.Party ?? new(PartyKind.EndedThread) { ThreadId = (int)id };
 
-    private void DescribeReaderWriterLock(Resource resource)
+    private void DescribeReaderWriterLock(Resource resource, DumpValue target)
     {
-        DumpValue target = resource.Target;
         if (target.Number("_writeLockOwnerId") is > 0 and long writer)
         {
             resource.HeldBy(new(ByManagedId(writer), LockMode.Write));

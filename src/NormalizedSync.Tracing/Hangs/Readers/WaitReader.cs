@@ -2,251 +2,325 @@ using Microsoft.Diagnostics.Runtime;
 
 namespace NormalizedSync.Tracing.Hangs;
 
-/// <summary>Joins a dump's stacks and heap into who waits for what, and who holds that.</summary>
+/// <summary>A wait as a stack or a queue shows it. <paramref name="Target"/> is null where there is no object, or it cannot be found.</summary>
+internal sealed record FoundWait(WaitKind Kind, DumpValue Target = default, LockMode Mode = LockMode.Exclusive, long? Since = null)
+{
+    /// <summary>What the program knows it by, where that is not the target. There are several if it may be any of them.</summary>
+    public IReadOnlyList<DumpValue> Objects { get; init; } = [];
+
+    /// <summary>Further objects through which the wait can be ended.</summary>
+    public IReadOnlyList<DumpValue> Keys { get; init; } = [];
+}
+
+/// <summary>A resource with its objects.</summary>
+internal sealed record Subject(Resource Resource, DumpValue Target)
+{
+    public IReadOnlyList<DumpValue> Objects { get; set; } = [];
+
+    public FieldName? Field { get; set; }
+}
+
+/// <summary>Joins a process's stacks and heap into a graph.</summary>
 internal sealed class WaitReader
 {
+    private const int NewestRuntime = 11;
+
     private readonly ProgramCode _code;
-    private readonly List<DumpThread> _threads = [];
-    private readonly HeapSurvey _heap = new();
+    private readonly HeapSurvey _heap;
+    private readonly List<DumpThread> _threads;
+    private readonly RuntimeLayout _runtime;
     private readonly AsyncMethods _methods;
-    private readonly Dictionary<ulong, Resource> _resources = [];
-    private readonly Dictionary<ulong, Party> _tasks = [];
-    private readonly HashSet<Resource> _usedAsLocks = [];
+    private readonly Schedulers _schedulers;
+    private readonly Dictionary<(ulong, WaitKind), Subject> _subjects = [];
+    private readonly Dictionary<Party, Reach> _parties = [];
 
-    // By the address of what a task in a queue awaits: its wait. It leaves the set once a thread or a method is found to await it.
-    private readonly Dictionary<ulong, Wait> _queued = [];
-    private readonly HashSet<ulong> _unclaimed = [];
+    // By the box of its outermost method, each task and its methods, innermost first.
+    private readonly Dictionary<ulong, (Party Party, List<SuspendedMethod> Methods)> _tasks = [];
+    private readonly HashSet<ulong> _claimed = [];
 
-    public WaitReader(ClrRuntime runtime, ProgramCode code, Action<double> progress, CancellationToken token)
+    public WaitReader(ClrRuntime runtime, ProgramCode code)
     {
         _code = code;
-        foreach (ClrThread thread in runtime.Threads.Where(thread => thread.IsAlive))
+        _threads = [.. runtime.Threads.Where(thread => thread.IsAlive).Select(thread => new DumpThread(thread, code))];
+        _heap = new(runtime.Heap);
+        _runtime = new(runtime, _threads, _heap);
+        _methods = new(_heap, code);
+        _schedulers = new(_heap, _threads, _runtime, _methods.All);
+        _heap.Threads.ForEach(thread => _heap.Try(() => _runtime.ThreadOf(thread)?.Party.Name ??= thread["_name"].Text));
+
+        List<(DumpThread Thread, FoundWait? Wait)> waits = [.. _threads.Select(thread => (thread, WaitOf(thread)))];
+        MergeMethods(waits.Where(entry => entry.Wait?.Kind == WaitKind.Task).SelectMany(entry => entry.Wait!.Keys.Prepend(entry.Wait.Target)));
+        waits.ForEach(entry => AddThread(entry.Thread, entry.Wait));
+        foreach ((Party party, List<SuspendedMethod> methods) in _tasks.Values)
         {
-            token.ThrowIfCancellationRequested();
-            _threads.Add(new(thread, code.Describe));
+            AddTask(party, methods);
         }
 
-        Dictionary<DumpThread, StackWait> waits = _threads.Select(thread => (thread, wait: WaitOf(thread))).Where(pair => pair.wait is not null).ToDictionary(pair => pair.thread, pair => pair.wait!);
-        var names = new FieldNames([.. waits.Values.SelectMany(wait => wait.Objects ?? [wait.Target]).Select(value => value.Address)], HasQueuedTasks);
-        names.ReadStatics(runtime, token);
-        _heap.Walk(runtime.Heap, names, HasQueuedTasks, progress, token);
-        _methods = new(_heap.Boxes, _threads);
-
-        ReadQueues();
-        foreach ((DumpThread thread, StackWait wait) in waits)
+        foreach ((ulong awaited, FoundWait wait) in _heap.Queued.Where(entry => !_claimed.Contains(entry.Key)))
         {
-            thread.Party.Await(wait.Kind == ResourceKind.Task ? WaitForTask(wait.Target) : new(ResourceOf(wait), wait.Mode, wait.Since));
+            Add(new(PartyKind.Task) { Key = awaited }, wait, mayTimeOut: false);
         }
 
-        FindQueuedMethods();
-        token.ThrowIfCancellationRequested();
-        Describe(new RuntimeLayout(runtime, _threads), names);
-        FindPermitHolders(new PermitHolders(code, names), token);
+        FindContextsOfBlockedThreads();
+        Describe(runtime);
+        bool isProved = _heap.Unread.Count == 0 && Reachability.Prove(runtime, [.. _parties.Values]);
+        Version? version = DebuggingLibrary.VersionOf(runtime.ClrInfo, code.Root);
+        Graph = new([.. _parties.Keys])
+        {
+            Runtime = version?.ToString(),
+            QueuedWork = _schedulers.QueuedWork,
+            HasMainReturned = _threads.Find(thread => thread.Party.IsMain) is { Frames: [] } && _threads.Exists(thread => thread.Party is { IsForeground: true, IsMain: false }),
+        };
+        NoteLimits(version, isProved);
     }
 
-    public IReadOnlyCollection<Resource> Resources => _resources.Values;
+    public WaitGraph Graph { get; }
+
+    public HeapSurvey Heap => _heap;
 
     public IReadOnlyList<DumpThread> Threads => _threads;
 
-    /// <summary>The types that could not be read.</summary>
-    public SortedSet<string> UnknownLayouts { get; } = new(StringComparer.Ordinal);
+    private static ulong KeyOf(DumpThread thread, FoundWait wait) =>
+        !wait.Target.IsNull ? wait.Target.Address : wait.Kind.Polls ? (ulong)thread.Party.Stack.Aggregate(0, HashCode.Combine) : thread.Thread.Address;
 
-    private StackWait? WaitOf(DumpThread thread)
+    private FoundWait? WaitOf(DumpThread thread)
     {
-        StackWait? wait = null;
-        if (!Try(() => wait = LibraryLayout.WaitOf(thread)))
+        FoundWait? wait = null;
+        if (!_heap.Try(() => wait = LibraryLayout.WaitOf(thread)))
         {
-            DumpValue primitive = thread.Waiting.SelectMany(frame => frame.Roots).LastOrDefault(root => LibraryLayout.KindOf(root) is not null);
-            bool awaitsPulse = thread.Waiting.Any(frame => frame.Name == "Wait" && frame.Type is "NormalizedSync.NormalizedLock" or "NormalizedSync.NormalizedMonitor");
-            return !awaitsPulse && LibraryLayout.KindOf(primitive) is { } kind ? new(kind, primitive) : null;
+            return LibraryLayout.WaitByPublicNames(thread);
         }
 
-        Try(() => wait ??= RuntimeLayout.WaitOf(thread));
-        return wait;
+        return _heap.Try(() => wait ??= _runtime.WaitOf(thread)) ? wait : new(WaitKind.Unknown);
     }
 
-    private List<(DumpValue Awaited, long? Since)> QueuedTasks(DumpValue value, int most = int.MaxValue)
+    // A method that one other method awaits, and nobody else, is a frame of that one's stack.
+    private void MergeMethods(IEnumerable<DumpValue> blockedOn)
     {
-        List<(DumpValue, long?)> tasks = [];
-        Try(() => tasks.AddRange((
-            value.Is(RuntimeLayout.Semaphore) ? RuntimeLayout.QueuedTasks(value).Select(task => (task, (long?)null))
-            : LibraryLayout.KindOf(value) is ResourceKind.Semaphore or ResourceKind.AsyncLock ? LibraryLayout.QueuedTasks(value)
-            : []).Take(most)));
-        return tasks;
-    }
+        Dictionary<SuspendedMethod, SuspendedMethod?> callees = _methods.All.ToDictionary(method => method, method => _methods.MethodOf(_methods.Links(method.Awaited)[^1]), (IEqualityComparer<SuspendedMethod>)ReferenceEqualityComparer.Instance);
+        HashSet<ulong> shared = [
+            .. callees.Values.OfType<SuspendedMethod>().GroupBy(callee => callee.Box.Address).Where(same => same.Count() > 1).Select(same => same.Key),
+            .. blockedOn.Concat(_heap.Tasks.Where(task => _methods.Links(task).Count == 1).SelectMany(_methods.PartsOf)).Select(task => _methods.MethodOf(_methods.Links(task)[^1])?.Box.Address ?? 0)];
+        HashSet<ulong> inner = [.. callees.Values.OfType<SuspendedMethod>().Select(callee => callee.Box.Address).Where(box => !shared.Contains(box))], merged = [];
 
-    private bool HasQueuedTasks(DumpValue value) => QueuedTasks(value, most: 1).Count > 0;
-
-    private void ReadQueues()
-    {
-        foreach (DumpValue primitive in _heap.Queues)
+        // Methods that only await each other have no outermost one, so any will do.
+        foreach (SuspendedMethod outermost in _methods.All.OrderBy(method => inner.Contains(method.Box.Address)).Where(method => !merged.Contains(method.Box.Address)))
         {
-            Resource resource = ResourceOf(new(LibraryLayout.KindOf(primitive) ?? ResourceKind.Semaphore, primitive));
-            foreach ((DumpValue awaited, long? since) in QueuedTasks(primitive).Where(task => !task.Awaited.IsNull))
+            List<SuspendedMethod> methods = [];
+            for (SuspendedMethod? next = outermost; next is not null && (methods.Count == 0 || inner.Contains(next.Box.Address)) && merged.Add(next.Box.Address); next = callees[next])
             {
-                _queued[awaited.Address] = new(resource, Since: since);
-                _unclaimed.Add(awaited.Address);
-            }
-        }
-    }
-
-    private void FindQueuedMethods()
-    {
-        foreach (SuspendedMethod method in _methods.All.Where(method => _queued.ContainsKey(_methods.Behind(method.Awaited).Address)))
-        {
-            PartyOf(method);
-        }
-
-        foreach (ulong awaited in _unclaimed)
-        {
-            new Party(PartyKind.Task).Await(_queued[awaited]);
-        }
-    }
-
-    private Resource ResourceOf(StackWait wait)
-    {
-        if (!_resources.TryGetValue(wait.Target.Address, out Resource? resource))
-        {
-            _resources[wait.Target.Address] = resource = new(wait.Kind, wait.Target);
-        }
-
-        // Of what each waiter's stack says that the object may be, the shortest list is kept.
-        if (wait.Objects is { Count: > 0 } objects && (resource.Objects[0] == wait.Target || objects.Count < resource.Objects.Count))
-        {
-            resource.Objects = objects;
-        }
-
-        return resource;
-    }
-
-    private Wait WaitForTask(DumpValue task)
-    {
-        task = _methods.Behind(task);
-        if (_queued.TryGetValue(task.Address, out Wait? queued))
-        {
-            _unclaimed.Remove(task.Address);
-            return queued;
-        }
-
-        if (!_resources.TryGetValue(task.Address, out Resource? resource))
-        {
-            resource = ResourceOf(new(ResourceKind.Task, task));
-            resource.IsComplete = task.Is(RuntimeLayout.Task) && RuntimeLayout.IsComplete(task);
-            if ((_methods.Innermost(task) is { } method ? PartyOf(method) : _methods.ThreadRunning(task)) is { } party)
-            {
-                resource.HeldBy(new(party));
-            }
-        }
-
-        return new(resource);
-    }
-
-    private Party PartyOf(SuspendedMethod innermost)
-    {
-        if (!_tasks.TryGetValue(innermost.Box.Address, out Party? party))
-        {
-            _tasks[innermost.Box.Address] = party = new(PartyKind.Task, () => [.. _methods.WithCallers(innermost).Select(_code.Describe)]);
-            if (!innermost.Awaited.IsNull)
-            {
-                party.Await(WaitForTask(innermost.Awaited));
-                NoteUse(party, _code.Of(innermost.MoveNext));
-            }
-        }
-
-        return party;
-    }
-
-    private void Describe(RuntimeLayout runtime, FieldNames names)
-    {
-        var library = new LibraryLayout(runtime, _heap.ThreadRecords);
-        _heap.Threads.ForEach(thread => Try(() => runtime.ThreadOf(thread)?.Party.Name = thread["_name"].Text));
-        foreach (Resource resource in _resources.Values.Where(resource => resource.Kind != ResourceKind.Task))
-        {
-            resource.Field = resource.Objects.All(value => names[value] is not null) ? string.Join(" or ", resource.Objects.Select(value => names[value])) : null;
-            bool isOurs = LibraryLayout.KindOf(resource.Target) == resource.Kind;
-            if (isOurs)
-            {
-                Try(() => library.Describe(resource));
+                methods.Add(next);
             }
 
-            // With the library switched off, its lock is entered through the runtime's monitor.
-            if (!isOurs || resource is { Kind: ResourceKind.Lock, Holders: [] })
+            methods.Reverse();
+            List<Frame> frames = [.. methods.SelectMany(method => method.Frames).Where(frame => !frame.IsPlumbing).Select(frame => frame.Code)];
+            DumpValue awaited = methods[0].Awaited;
+
+            // A channel uses one object for all the awaits of a reader, and counts them.
+            long turn = awaited.Has("_currentId") ? awaited.Number("_currentId") : 0;
+            _tasks[outermost.Box.Address] = (new(PartyKind.Task)
             {
-                Try(() => runtime.Describe(resource));
-            }
-        }
-
-        // The same field of several objects.
-        foreach (Resource resource in _resources.Values.Where(resource => resource.Field is not null).GroupBy(resource => resource.Field).Where(same => same.Count() > 1).SelectMany(same => same))
-        {
-            resource.Field += $" at 0x{resource.Target.Address:x}";
-        }
-
-        foreach (DumpThread thread in _threads.Where(thread => thread.Party.Wait?.Resource.Kind == ResourceKind.Semaphore))
-        {
-            NoteUse(thread.Party, _code.Of(thread.Caller?.Method));
+                Stack = _code.Describe(frames),
+                IsUsers = frames.Exists(frame => frame.Origin == Origin.User),
+                Key = methods[0].Box.Address,
+                Place = HashCode.Combine(awaited.Address, turn, frames.FirstOrDefault()?.From),
+            }, methods);
         }
     }
 
-    private void NoteUse(Party waiter, MethodCode? code)
+    private void AddThread(DumpThread thread, FoundWait? wait)
     {
-        if (code?.Regions.Any(region => region.Acquire.Callee.Acquires == WaitType.Semaphore) == true)
-        {
-            _usedAsLocks.Add(waiter.Wait!.Resource);
-        }
-    }
-
-    private void FindPermitHolders(PermitHolders permits, CancellationToken token)
-    {
-        Dictionary<ulong, Resource> contended = _resources.Values
-            .Where(resource => resource is { Kind: ResourceKind.Semaphore or ResourceKind.AsyncLock, IsSignal: not true })
-            .ToDictionary(resource => resource.Target.Address);
-        if (contended.Count == 0)
+        Party party = thread.Party;
+        _parties[party] = new(party, thread.Roots.Concat(RuntimeLayout.UnreportedRoots(thread)), [.. _schedulers.RunningTasks[thread], .. LibraryLayout.WaiterOf(thread)], []);
+        if (wait is null)
         {
             return;
         }
 
-        foreach (SuspendedMethod method in _methods.All)
+        if (wait.Kind.Type is WaitType.Idle or WaitType.Task or WaitType.Semaphore && _schedulers.SentTo(thread) is { IsNull: false } context)
         {
-            token.ThrowIfCancellationRequested();
-            Func<Party> party = () => PartyOf(_methods.Innermost(method.Box)!);
-            Try(() => Add(PermitHolders.Locals(method).Select(LibraryLayout.LockHeldBy).Distinct(), ResourceKind.AsyncLock, () => new(party())));
-            Add(permits.HeldBy(method), ResourceKind.Semaphore, () => new(party(), InferredFrom: _code.Describe(method).Method));
+            wait = new(WaitKind.Context, context);
         }
 
-        foreach (DumpThread thread in _threads)
+        bool mayTimeOut = wait.Kind switch
         {
-            foreach (DumpFrame frame in thread.Frames.Where(frame => !frame.IsPlumbing))
+            { Type: WaitType.Spin or WaitType.SpinUntil } => thread.Call?.HasTimeout == true,
+            _ when wait.Kind == WaitKind.Initializer || (wait.Kind == WaitKind.Lock && thread.Call is null) => false,
+            _ => thread.MayTimeOut || (LibraryLayout.KindOf(wait.Target) is not null && thread.Call?.Parameters.Contains("System.Threading.CancellationToken") == true),
+        };
+        if (wait.Kind == WaitKind.Task && !wait.Target.IsNull)
+        {
+            AwaitTask(party, wait.Target, mayTimeOut, wait.Keys);
+            return;
+        }
+
+        Resource resource = Add(party, wait.Target.IsNull ? wait with { Keys = [] } : wait, mayTimeOut, KeyOf(thread, wait));
+        resource.IsDeliberate = thread.Call is { } call && (wait.Kind == WaitKind.Sleep ? call.IsEndless : wait.Kind == WaitKind.Event && call.IsOnNewObject);
+        resource.Name ??= wait.Kind == WaitKind.Initializer ? _runtime.InitializerFor(thread)?.Type
+            : wait.Kind == WaitKind.Join ? StackWaits.AwaitsFinalizer(thread) ? "the finalizer thread" : null
+            : wait.Target.IsNull && wait.Kind.Type != WaitType.Task ? thread.Call?.Field : null;
+        if (_runtime.HolderFor(thread, wait) is { } holder)
+        {
+            resource.HeldBy(holder);
+        }
+    }
+
+    private void AddTask(Party party, List<SuspendedMethod> methods)
+    {
+        _parties[party] = new(party, [], [.. methods.Select(method => method.Box.Address)], []);
+        (DumpValue box, DumpValue awaited) = (methods[0].Box, methods[0].Awaited);
+        bool mayTimeOut = methods.Skip(1).Any(method => _methods.Links(method.Awaited).Exists(RuntimeLayout.HasTimeout));
+        bool isReady = awaited.Is(RuntimeLayout.Task) && RuntimeLayout.IsComplete(awaited);
+        bool mayBeReady = isReady || (!awaited.Is(RuntimeLayout.Task) && !_heap.Queued.ContainsKey(awaited.Address) && _methods.MethodOf(awaited) is null);
+        if ((mayBeReady ? Scheduled(box) : null) is { } scheduled)
+        {
+            Add(party, scheduled, mayTimeOut);
+        }
+        else if (isReady || awaited.IsNull)
+        {
+            Add(party, new(isReady ? WaitKind.Context : WaitKind.Unknown), mayTimeOut, box.Address);
+        }
+        else
+        {
+            AwaitTask(party, awaited, mayTimeOut, [.. methods.Skip(1).SelectMany(method => _methods.Links(method.Awaited)).Where(link => link.TypeName == RuntimeLayout.Cancellable)]);
+        }
+    }
+
+    private FoundWait? Scheduled(DumpValue task) =>
+        _schedulers.IsInPool(task) ? new(WaitKind.Pool) : _schedulers.ContextWith(task) is { IsNull: false } context ? new(WaitKind.Context, context) : null;
+
+    private void AwaitTask(Party party, DumpValue task, bool mayTimeOut, IReadOnlyList<DumpValue> keys)
+    {
+        List<DumpValue> links = _methods.Links(task);
+        (task, keys) = (links[^1], [.. keys.Where(key => !key.Is(RuntimeLayout.Task) || key.TypeName == RuntimeLayout.Cancellable), .. links.Where(link => link.TypeName == RuntimeLayout.Cancellable)]);
+        mayTimeOut |= links.Exists(RuntimeLayout.HasTimeout);
+        Party? worker = _methods.MethodOf(task) is { } method ? _tasks.GetValueOrDefault(method.Box.Address).Party : _schedulers.ThreadRunning(task)?.Party;
+        List<DumpValue> parts = [.. _methods.PartsOf(task)];
+        if (worker is null && parts.Count == 0)
+        {
+            _claimed.Add(task.Address);
+            FoundWait wait = _heap.Queued.GetValueOrDefault(task.Address) ?? Scheduled(task) ?? _runtime.WaitFor(task);
+            Resource promise = Add(party, wait with { Keys = [.. wait.Keys, .. keys] }, mayTimeOut);
+            promise.IsDeliberate = wait.Kind == WaitKind.Delay && !RuntimeLayout.HasTimeout(task);
+            return;
+        }
+
+        Resource work = Add(party, new(WaitKind.Task) { Keys = keys }, mayTimeOut, task.Address);
+        if (work.IsWork)
+        {
+            return;
+        }
+
+        (work.IsWork, work.NeedsOne) = (true, AsyncMethods.IsAny(task));
+        foreach (DumpValue part in parts)
+        {
+            // A part that is no method and that no thread runs gets a party that stands for its wait.
+            DumpValue inner = _methods.Links(part)[^1];
+            Party? doer = _methods.MethodOf(inner) is { } partMethod ? _tasks.GetValueOrDefault(partMethod.Box.Address).Party : _schedulers.ThreadRunning(inner)?.Party;
+            if (doer is null)
             {
-                Add(permits.HeldBy(frame), ResourceKind.Semaphore, () => new(thread.Party, InferredFrom: _code.Describe(frame.Method, 0).Method));
+                AwaitTask(doer = new(PartyKind.Task) { Key = part.Address }, part, mayTimeOut: work.NeedsOne, []);
             }
+
+            work.HeldBy(new(doer));
         }
 
-        foreach (Resource resource in contended.Values)
+        if (worker is not null)
         {
-            resource.IsSignal ??= resource.Holders.Count == 0 && !_usedAsLocks.Contains(resource);
+            work.HeldBy(new(worker));
+        }
+    }
+
+    private Resource Add(Party party, FoundWait wait, bool mayTimeOut, ulong? key = null)
+    {
+        if (!_subjects.TryGetValue((key ?? wait.Target.Address, wait.Kind), out Subject? subject))
+        {
+            _subjects[(key ?? wait.Target.Address, wait.Kind)] = subject = new(new(wait.Kind) { Address = wait.Target.Address, IsWork = wait.Kind == WaitKind.Join }, wait.Target);
         }
 
-        void Add(IEnumerable<DumpValue> held, ResourceKind kind, Func<Hold> hold)
+        // Of what each waiter's stack says that the object may be, the shortest list is kept.
+        if (wait.Objects.Count > 0 && (subject.Objects.Count == 0 || wait.Objects.Count < subject.Objects.Count))
         {
-            foreach (Resource resource in held.Select(value => contended.GetValueOrDefault(value.Address)).OfType<Resource>().Where(resource => resource.Kind == kind))
+            subject.Objects = wait.Objects;
+        }
+
+        party.Await(new(subject.Resource, wait.Mode, wait.Since, mayTimeOut));
+
+        // Only its source can complete a task, so the task itself is no key.
+        bool hasKeys = wait.Kind == WaitKind.Task || (wait is { Target.IsNull: false, Kind.Polls: false } && wait.Kind != WaitKind.Join
+            && (wait.Kind.Type is WaitType.Idle or WaitType.Semaphore or WaitType.AsyncLock or WaitType.Queue || wait.Kind == WaitKind.Delay));
+        IEnumerable<DumpValue> own = wait.Kind == WaitKind.Task && wait.Objects.Count > 0 ? wait.Objects : [wait.Target, .. wait.Objects];
+        _parties[party] = (_parties.GetValueOrDefault(party) ?? new(party, [], [], [])) with { Keys = hasKeys ? [.. own.Concat(wait.Keys).Where(value => !value.IsNull)] : [] };
+        return subject.Resource;
+    }
+
+    // A context's queue may be native, or out of reach. But a method that a blocked thread called has captured that thread's context.
+    private void FindContextsOfBlockedThreads()
+    {
+        foreach (Party thread in _threads.Select(thread => thread.Party).Where(thread => !_schedulers.ContextOf(thread).IsNull))
+        {
+            foreach (Resource resource in thread.Through().Select(party => party.Wait?.Resource).OfType<Resource>().Where(resource => resource is { Address: 0, Holders: [] } && resource.Kind == WaitKind.Context))
             {
-                resource.HeldBy(hold());
+                resource.HeldBy(new(thread, InferredFrom: thread.Stack.Skip(1).FirstOrDefault()?.Method ?? "its caller"));
             }
         }
     }
 
-    private bool Try(Action read)
+    private void Describe(ClrRuntime runtime)
     {
-        try
+        List<Subject> things = [.. _subjects.Values.Where(subject => !subject.Target.IsNull && subject.Resource.Kind != WaitKind.Delay)];
+        things.ForEach(subject => subject.Objects = subject.Objects.Count > 0 ? subject.Objects : [subject.Target]);
+        ILookup<Party, DumpFrame> frames = _threads.SelectMany(thread => thread.Frames.Select(frame => (thread.Party, Frame: frame)))
+            .Concat(_tasks.Values.SelectMany(task => task.Methods.SelectMany(method => method.Frames).SelectMany(frame => _methods.WithIterators(frame)).Select(frame => (task.Party, Frame: frame))))
+            .Where(entry => entry.Frame.Code.IsUser).ToLookup(entry => entry.Party, entry => entry.Frame);
+        var names = new FieldNames(
+            runtime,
+            _code,
+            [.. things.Where(subject => subject.Resource.Waiters.Exists(party => party.IsUsers || frames.Contains(party) || party.Holds.Count > 0) || !subject.Resource.IsSignal).SelectMany(subject => subject.Objects).Select(value => value.Address)],
+            frames.SelectMany(party => party).SelectMany(frame => frame.Roots).Concat(_parties.Values.SelectMany(reach => reach.Roots).Concat(runtime.EnumerateHandles().Where(handle => handle.IsStrong).Select(handle => handle.Object.Address))
+                .Select(address => DumpValue.Of(runtime.Heap.GetObject(address)))));
+        var library = new LibraryLayout(_runtime, _heap.ThreadRecords);
+        foreach (Subject subject in things)
         {
-            read();
-            return true;
+            (Resource resource, DumpValue target) = subject;
+            string? given = null;
+            bool isOurs = LibraryLayout.KindOf(target) == resource.Kind;
+            _heap.Try(() => given = isOurs ? library.Describe(resource, target) : null);
+
+            // With the library switched off, its lock is entered through the runtime's monitor.
+            if (!isOurs || (resource.Kind == WaitKind.Lock && resource.Holders.Count == 0))
+            {
+                _heap.Try(() => _runtime.Describe(resource, target));
+            }
+
+            foreach (Party thread in resource.Kind == WaitKind.Context ? _schedulers.ThreadsOf(target) : [])
+            {
+                resource.HeldBy(new(thread));
+            }
+
+            subject.Field = subject.Objects is [var only] ? names[only] : null;
+            resource.Name = resource.IsWork || resource.Kind == WaitKind.Callback ? null : Names.Of(subject, names, given);
         }
-        catch (UnknownLayoutException unknown)
+
+        _heap.Try(() => new Inferences(_code, names, frames).Draw(things, _heap.Failures));
+    }
+
+    private void NoteLimits(Version? runtime, bool isProved)
+    {
+        if (_heap.UnknownLayouts.Count > 0 || runtime?.Major > NewestRuntime)
         {
-            UnknownLayouts.Add(unknown.Message);
-            return false;
+            string unknown = _heap.UnknownLayouts.Count > 0 ? string.Join(", ", _heap.UnknownLayouts) : ".NET";
+            Graph.Gaps.Add($"This tool does not know the process's version of {unknown}, so holders, tasks and cycles may be missing. Use the tool of the same version as the package, or a newer one for a newer .NET.");
+        }
+
+        if (_methods.HasUnnamed)
+        {
+            Graph.Warnings.Add("Some async methods have no state machine, and the runtime does not name them, so they are missing from these stacks.");
+        }
+
+        if (!isProved)
+        {
+            Graph.Warnings.Add("The heap is too large or too busy to work out whether anything can still end the signals and awaits below.");
         }
     }
 }

@@ -1,24 +1,11 @@
-using System.Collections.Immutable;
-using System.Reflection.PortableExecutable;
 using System.Runtime.InteropServices;
 using Microsoft.Diagnostics.Runtime;
 
 namespace NormalizedSync.Tracing.Hangs;
 
 /// <summary>An open dump of a .NET process.</summary>
-internal sealed class DumpFile : IDisposable
+internal sealed class DumpFile(DataTarget target, string name) : IDisposable
 {
-    private const int OldestRuntime = 8;
-
-    private readonly DataTarget _target;
-    private readonly string _name;
-
-    private DumpFile(DataTarget target, string name)
-    {
-        _target = target;
-        _name = name;
-    }
-
     /// <param name="path">Where it is.</param>
     /// <param name="name">What errors call it.</param>
     public static DumpFile Open(string path, string name)
@@ -36,7 +23,7 @@ internal sealed class DumpFile : IDisposable
                 }
             }
 
-            return new(DataTarget.LoadDump(path, new DataTargetOptions { FileLocator = new LocalFiles(), SymbolPaths = [], UseLockFreeMemoryMapReader = Environment.Is64BitProcess }), name);
+            return new(DataTarget.LoadDump(path, DebuggingLibrary.Options), name);
         }
         catch (UnauthorizedAccessException)
         {
@@ -52,31 +39,49 @@ internal sealed class DumpFile : IDisposable
     public static bool IsDamage(Exception failure) => failure is ClrDiagnosticsException or InvalidDataException or IOException
         or InvalidOperationException or NotSupportedException or ArgumentException or OverflowException or BadImageFormatException;
 
-    public ClrRuntime OpenRuntime()
+    /// <summary>Null if it was taken in the middle of a garbage collection.</summary>
+    public WaitGraph? Read()
     {
-        IDataReader reader = _target.DataReader;
-        if (!RuntimeInformation.IsOSPlatform(reader.TargetPlatform) || reader.Architecture != RuntimeInformation.ProcessArchitecture)
+        IDataReader memory = target.DataReader;
+        if (!RuntimeInformation.IsOSPlatform(memory.TargetPlatform) || memory.Architecture != RuntimeInformation.ProcessArchitecture)
         {
-            throw new TracingException($"{_name} is of a {reader.TargetPlatform} {reader.Architecture} process. Run this on the same system and architecture.");
+            throw new TracingException($"{name} is of a {memory.TargetPlatform} {memory.Architecture} process. Run this on the same system and architecture.");
         }
 
-        ClrInfo runtime = _target.ClrVersions.FirstOrDefault() ?? throw new TracingException($"{_name} has no .NET runtime in it, or its runtime is not on this machine.");
-        if (runtime.Flavor != ClrFlavor.Core || runtime.Version.Major is > 0 and < OldestRuntime)
+        ClrInfo info = target.ClrVersions.FirstOrDefault() ?? throw new TracingException($"{name} has no .NET runtime in it, or is damaged.");
+        using ClrRuntime runtime = DebuggingLibrary.Open(info, name) ?? throw new TracingException(
+            $"{name} is damaged, or this machine lacks the debugging library (mscordaccore) of its build of {info.ModuleInfo.FileName}. Nothing is downloaded: run this where that runtime is installed.");
+        if (!runtime.Heap.CanWalkHeap)
         {
-            throw new TracingException($"{_name} is of a runtime before .NET {OldestRuntime}. ContentionWatch works from inside on older runtimes.");
+            return null;
         }
 
-        try
+        if (runtime.Heap.Segments.IsEmpty || runtime.Heap.Segments.Any(segment => segment.Length > 0 && !memory.ReadPointer(segment.End - (ulong)IntPtr.Size, out _)))
         {
-            return runtime.CreateRuntime();
+            throw new TracingException($"{name} lacks the heap, or is damaged. Take one with: dotnet-dump collect --type Heap -p PID");
         }
-        catch (Exception failure) when (IsDamage(failure))
-        {
-            throw new TracingException($"{_name} cannot be read without the debugging library (mscordaccore) of its own runtime, beside {runtime.ModuleInfo.FileName}. Nothing is downloaded: run this where that runtime is installed.");
-        }
+
+        using var code = new ProgramCode();
+        var reader = new WaitReader(runtime, code);
+        HashSet<ulong> threads = [0, .. runtime.Threads.Select(thread => thread.Address)];
+        return reader.Heap.Unread.Count > 0 || reader.Threads.Count == 0 || reader.Threads.Any(HasLostStack)
+            || reader.Heap.Threads.Exists(thread => !threads.Contains(RuntimeLayout.InternalThread(thread)))
+            ? throw new TracingException($"{name} is damaged: a part of its heap or of its stacks cannot be read. Copy it again, or take a new one.")
+            : reader.Graph;
     }
 
-    public void Dispose() => _target.Dispose();
+    public void Dispose() => target.Dispose();
+
+    // A walk ends in silence at a frame that has been zeroed. No real stack has that many zeros above its outermost frame, or above its top.
+    private static bool HasLostStack(DumpThread thread)
+    {
+        IDataReader memory = thread.Thread.Runtime.DataTarget.DataReader;
+        byte[] context = new byte[LiveProcess.ContextSize], above = new byte[2048];
+        return thread.Raw.Any(frame => frame is { Kind: ClrStackFrameKind.ManagedMethod, Method: null })
+            || !memory.GetThreadContext(thread.Thread.OSThreadId, 0, context)
+            || thread.Raw.TakeLast(1).Select(frame => frame.StackPointer).Append(LiveProcess.StackPointer(context))
+                .Any(address => memory.Read(address + (2 * (ulong)IntPtr.Size), above) == above.Length && !above.AsSpan().ContainsAnyExcept((byte)0));
+    }
 
     // ClrMD opens an ELF core that lacks its end, and then finds nothing wrong in what is missing.
     private static bool IsCutOffCore(Stream file)
@@ -105,17 +110,5 @@ internal sealed class DumpFile : IDisposable
             file.Position = position;
             return reader;
         }
-    }
-
-    /// <summary>Takes the place of ClrMD's locator, which would ask a symbol server.</summary>
-    private sealed class LocalFiles : IFileLocator
-    {
-        public string? FindPEImage(string fileName, int buildTimeStamp, int imageSize, bool checkProperties) => ModuleFile.Try(() =>
-        {
-            using Stream? file = Path.IsPathFullyQualified(fileName) ? ModuleFile.OpenRead(fileName) : null;
-            return file is not null && new PEHeaders(file).CoffHeader.TimeDateStamp == buildTimeStamp ? fileName : null;
-        });
-
-        public string? FindPEImage(string fileName, SymbolProperties archivedUnder, ImmutableArray<byte> buildIdOrUUID, OSPlatform originalPlatform, bool checkProperties) => null;
     }
 }

@@ -1,4 +1,3 @@
-using System.Diagnostics;
 using System.Globalization;
 using System.Runtime.InteropServices;
 using System.Text;
@@ -11,7 +10,6 @@ internal sealed class TemporaryDump : IDisposable
 {
     private readonly DirectoryInfo _folder;
     private readonly PosixSignalRegistration[] _signals;
-    private Task? _writing;
 
     public TemporaryDump()
     {
@@ -24,30 +22,26 @@ internal sealed class TemporaryDump : IDisposable
             throw new TracingException($"Cannot make a folder for the dump in {Path.GetTempPath()}: {failure.Message}");
         }
 
-        // These end the process without unwinding it, as a second Ctrl-C does.
+        // These end the process without unwinding it.
         _signals = [.. new[] { PosixSignal.SIGINT, PosixSignal.SIGTERM, PosixSignal.SIGHUP, PosixSignal.SIGQUIT }
             .Select(signal => PosixSignalRegistration.Create(signal, _ => TryRemove()))];
+        AppDomain.CurrentDomain.ProcessExit += (_, _) => TryRemove();
     }
-
-    /// <summary>When the dump was asked for, in nanoseconds on the monotonic clock, which all processes of a machine share.</summary>
-    public long TakenAt { get; private set; }
-
-    public TimeSpan Pause { get; private set; }
 
     public long Bytes { get; private set; }
 
-    public DumpFile Take(TargetProcess target, CancellationToken token)
+    /// <summary>Whether the debugging library that its dump needs lies beside its runtime. True where that cannot be seen.</summary>
+    public static bool CouldBeRead(int pid) => ProcessTree.Lines($"/proc/{pid}/maps") is var maps && (maps.Length == 0 || maps.Any(line => line.Contains("/libcoreclr.so", StringComparison.Ordinal)));
+
+    public string PathOf(string name) => Path.Combine(_folder.FullName, name);
+
+    public DumpFile Take(TargetProcess target)
     {
-        string path = Path.Combine(_folder.FullName, "dump");
-        long start = Stopwatch.GetTimestamp();
-        TakenAt = (long)(start * (1e9 / Stopwatch.Frequency));
+        string path = PathOf("dump");
         try
         {
             LendTo(target.Pid);
-            token.ThrowIfCancellationRequested();
-            _writing = target.Client.WriteDumpAsync(DumpType.WithHeap, path, logDumpGeneration: false, CancellationToken.None);
-            _writing.WaitAsync(token).GetAwaiter().GetResult();
-            Pause = Stopwatch.GetElapsedTime(start);
+            target.Client.WriteDump(DumpType.WithHeap, path);
             if (!File.Exists(path))
             {
                 throw new TracingException($"The dump of process {target.Pid} is not in {Path.GetTempPath()}. Run this in the same container as the process.");
@@ -60,10 +54,9 @@ internal sealed class TemporaryDump : IDisposable
             TryRemove();
             return dump;
         }
-        catch (Exception failure) when (TargetProcess.IsConnectionError(failure) || failure is TracingException)
+        catch (Exception failure) when (TargetProcess.IsConnectionError(failure))
         {
-            token.ThrowIfCancellationRequested();
-            throw failure as TracingException ?? new TracingException(failure is ServerErrorException
+            throw new TracingException(failure is ServerErrorException
                 ? $"Process {target.Pid} could not write its dump to {Path.GetTempPath()}: {string.Join(' ', failure.Message.Split(['\r', '\n', '\0'], StringSplitOptions.RemoveEmptyEntries))}"
                 : $"Process {target.Pid} exited before its dump was written.");
         }
@@ -71,14 +64,9 @@ internal sealed class TemporaryDump : IDisposable
 
     public void Dispose()
     {
-        // On Windows a file stays while it is being written.
         if (!TryRemove())
         {
-            Task.WaitAny(_writing ?? Task.CompletedTask);
-            if (!TryRemove())
-            {
-                throw new TracingException($"Cannot remove the dump in {_folder.FullName}. Delete it: it holds the memory of the process.");
-            }
+            throw new TracingException($"Cannot remove the dump in {_folder.FullName}. Delete it: it holds the memory of the process.");
         }
 
         Array.ForEach(_signals, signal => signal.Dispose());

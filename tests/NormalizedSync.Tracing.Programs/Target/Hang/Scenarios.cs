@@ -70,6 +70,7 @@ internal static class ManyHangs
 /// <summary>A healthy program, with threads and tasks that wait for work. The argument is the megabytes of small objects that it keeps.</summary>
 internal static class NoHang
 {
+    private static readonly CancellationTokenSource s_stopping = new();
     private static readonly List<int> s_work = [];
     private static readonly NormalizedLock s_jobs = new();
     private static readonly SemaphoreSlim s_signal = new(0);
@@ -87,11 +88,11 @@ internal static class NoHang
     public static void StartIdlers()
     {
         Stage.Block("idle sleeper", () => Thread.Sleep(Timeout.Infinite));
-        Stage.Block("idle consumer", () => new BlockingCollection<int>().Take());
-        Stage.Block("idle event", () => new ManualResetEventSlim().Wait());
-        Stage.Block("idle own event", () => new NormalizedManualResetEventSlim().Wait());
-        Stage.Block("idle signal", s_ourSignal.Wait);
-        Stage.Block("idle host", () => new TaskCompletionSource().Task.Wait());
+        Stage.Block("idle consumer", () => new BlockingCollection<int>().Take(s_stopping.Token));
+        Stage.Block("idle event", () => new ManualResetEventSlim().Wait(s_stopping.Token));
+        Stage.Block("idle own event", () => new NormalizedManualResetEventSlim().Wait(s_stopping.Token));
+        Stage.Block("idle signal", () => s_ourSignal.Wait());
+        Stage.Block("idle host", () => new TaskCompletionSource().Task.Wait(s_stopping.Token));
         Stage.Block("idle monitor", () => AwaitPulse(s_work));
         Stage.Block("idle own monitor", () => AwaitPulse(s_jobs));
         _ = IdleAsync();

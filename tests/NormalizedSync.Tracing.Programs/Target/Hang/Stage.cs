@@ -9,7 +9,7 @@ internal static class Stage
 
     public static Thread Start(string name, ThreadStart body)
     {
-        var thread = new Thread(body, maxStackSize: 256 * 1024) { Name = name, IsBackground = true };
+        var thread = new Thread(body) { Name = name, IsBackground = true };
         s_threads.Enqueue(thread);
         thread.Start();
         return thread;
@@ -51,7 +51,7 @@ internal static class Stage
         }
     }
 
-    private static void UntilBlocked(Thread thread)
+    public static void UntilBlocked(Thread thread)
     {
         while (!thread.ThreadState.HasFlag(ThreadState.WaitSleepJoin))
         {
