@@ -105,6 +105,7 @@ public partial struct NormalizedSpinWait
             token.ThrowIfCancellationRequested();
             if (test(state))
             {
+                backoff.Learn();
                 observed?.Succeeded = true;
                 return true;
             }

@@ -57,9 +57,7 @@ internal static partial class Dispatcher
 
     static partial void CheckForUnload();
 
-    private static bool HasListeners() => Array.Exists(s_sinks!, IsHeard);
-
-    private static bool IsHeard(IWaitSink sink) => sink.HasListeners;
+    private static bool HasListeners() => s_sinks is [{ HasListeners: true }, ..] or [_, { HasListeners: true }];
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static void Start(int from)

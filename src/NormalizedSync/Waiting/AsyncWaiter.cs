@@ -32,8 +32,11 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
             isReusable = StopCallbacks() && granted;
             _token = default;
             _registration = default;
-            _queue = isReusable ? null : queue;
-            if (!isReusable)
+            if (isReusable)
+            {
+                _queue = null;
+            }
+            else
             {
                 Listing?.Return();
                 Listing = null;
@@ -90,8 +93,12 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
         _observed = queue.Observer!.IsListening(Untimed) ? _observed ?? new() : null;
         _observed?.Value = Holder.Of(queue.Target);
         Since = _observed is null ? Untimed : Clock.Now;
-        _token = token;
-        _registration = Callbacks.Register(Cancel, this, token);
+        if (token.CanBeCanceled)
+        {
+            _token = token;
+            _registration = Callbacks.Register(Cancel, this, token);
+        }
+
         if (timeout == Nanoseconds.Infinite)
         {
             return;

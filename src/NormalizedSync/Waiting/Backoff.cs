@@ -8,23 +8,29 @@ internal struct Backoff
     private readonly long _start;
     private readonly long _deadline;
     private readonly long _sleepAfter;
-    private readonly bool _spins;
+    private readonly long _budget;
     private Spinner _spinner;
 
     public Backoff(long spinTime, long sleepAfter, long timeout)
     {
         Scheduler.NotifyDebugger();
-        long budget = Spinner.Budget(spinTime);
-        _start = Spinner.Start(budget);
+        _budget = Spinner.Budget(spinTime);
+        _start = Spinner.Start(_budget);
         _deadline = Nanoseconds.Add(_start, timeout);
         _sleepAfter = sleepAfter;
-        _spins = budget != 0;
-        _spinner = new Spinner(_start, Math.Min(_deadline, Nanoseconds.Add(_start, budget)));
+        _spinner = new Spinner(_start, Math.Min(_deadline, Nanoseconds.Add(_start, ThreadRecord.Current.Policy.SignalSpin.Of(_budget))));
     }
 
     /// <summary>Tells the diagnostics of this wait. Null if nobody listens.</summary>
     public readonly PollingWait? Observe(IWaitObserver observer, Delegate? condition) =>
-        observer.IsListening(_start) ? new PollingWait(observer, condition, _start, _spins) : null;
+        observer.IsListening(_start) ? new PollingWait(observer, condition, _start, _budget != 0) : null;
+
+    /// <summary>For a wait that has succeeded. With more threads than processors, few do so within their spin.</summary>
+    public readonly void Learn()
+    {
+        ref WaitPolicy.Allowance spin = ref ThreadRecord.Current.Policy.SignalSpin;
+        spin.Record(_spinner.Now - _start < spin.Of(_budget), _spinner.Now - _start, _budget);
+    }
 
     /// <summary>Waits until the next poll is due. False, at once, if the timeout has passed.</summary>
     public bool TryWait(PollingWait? observed = null)

@@ -15,7 +15,7 @@ internal sealed partial class WaitQueue
 
     private const int NoBatch = -1;
 
-    public readonly IReadWriteWaitable? ReadWrite = target as IReadWriteWaitable;
+    public readonly IReadWriteWaitable? ReadWrite = target.Kind == WaitKind.ReaderWriterLock ? (IReadWriteWaitable)target : null;
 
     // The parked ones are at the end, so nobody walks past those that have been woken.
     private WaiterList _shared;
@@ -150,7 +150,7 @@ internal sealed partial class WaitQueue
         nint before = _copy;
         bool granted = Target.TryTake(ref _copy, waiter.Mode, waiter.ThreadId);
         Invariant.Check(granted);
-        Remove(waiter, waiter is AsyncWaiter || _copy == before ? WaiterStatus.Granted : WaiterStatus.HandedOff);
+        Remove(waiter, waiter is not ThreadWaiter || _copy == before ? WaiterStatus.Granted : WaiterStatus.HandedOff);
         wakes.Add(waiter);
     }
 
@@ -211,9 +211,9 @@ internal sealed partial class WaitQueue
         ListOf(waiter).Remove(waiter);
         _ordered -= waiter.IsOrdered ? 1 : 0;
         _writersBeforeReaders = _shared.First is null ? NoBatch : _writersBeforeReaders;
-        if (waiter is AsyncWaiter task && --_tasks == 0)
+        if (waiter is not ThreadWaiter && --_tasks == 0)
         {
-            task.Listing = _listing;
+            ((AsyncWaiter)waiter).Listing = _listing;
             _listing = null;
         }
 
