@@ -39,7 +39,7 @@ public sealed class SpinPolicy
     private SpinPolicy(string name, long spinTime, long sleepAfter)
         : this(Nanoseconds.ToTimeSpan(spinTime), Nanoseconds.ToTimeSpan(sleepAfter)) => _name = name;
 
-    /// <summary>Spins for about the cost of parking and waking a thread.</summary>
+    /// <summary>Spins for about the cost of parking and waking a thread, and on a lock up to four times as long where that wins.</summary>
     public static SpinPolicy Balanced => s_balanced ?? Atomic.Publish(ref s_balanced, new(nameof(Balanced), Tuning.SpinTime, Tuning.SleepAfter));
 
     /// <summary>Spins longer, and a <see cref="NormalizedSpinWait"/> never sleeps. Each such waiter keeps a processor busy.</summary>
@@ -59,7 +59,7 @@ public sealed class SpinPolicy
         _ => Balanced,
     };
 
-    /// <summary>How long one call spins. A thread whose spins keep failing uses less.</summary>
+    /// <summary>How long one call spins. A thread whose spins keep failing uses less, and only <see cref="Balanced"/> ever uses more.</summary>
     public TimeSpan SpinTime { get; }
 
     /// <summary>
@@ -76,5 +76,5 @@ public sealed class SpinPolicy
     public override string ToString() => _name ?? $"SpinTime = {SpinTime}, SleepAfter = {SleepAfter}";
 
     internal BlockingWait BeginWait(WaitQueue queue, WaitMode mode, long timeout, CancellationToken token) =>
-        new(queue, mode, SpinNanoseconds, timeout, token);
+        new(queue, mode, SpinNanoseconds, timeout, token, this == s_balanced && queue.Target.Kind == WaitKind.Lock ? Tuning.Doublings : 0);
 }

@@ -159,10 +159,7 @@ plant 'Async lock: a waiter is reused while a callback can reach it' NormalizedA
 # Tasks and wait handles.
 
 plant 'Task: one that is cancelled before it joins never ends' $queue "$semaphore.*races_the_end.*Canceled" \
-    'else
-            {
-                wakes.Add(waiter);
-            }' '' Deadlock
+    'else if (isListed)' 'else if (false)' Deadlock
 
 plant 'Task: its waiter is reused while its cancellation callback runs' Waiting/AsyncWaiter.cs 'SemaphoreTests.native_2cpu.*A_late_cancellation' \
     'Callbacks.Unregister(_registration) && _timer' '(Callbacks.Unregister(_registration) || true) && _timer'
@@ -187,7 +184,7 @@ plant 'Parker: a waiter is woken before its claim is released' Waiting/ThreadWai
 # Only an allocation that fails shows these.
 
 plant 'Memory: a task allocates after it has joined the line' Waiting/AsyncWaiter.cs "$semaphore.*A_task_that_cannot_be_made" \
-    'queue.Join(this, ref listing);' 'queue.Join(this, ref listing); _ = new WeakReference(this);'
+    'listing?.Return();' '_ = new WeakReference(this);'
 
 plant 'Memory: a contended exit allocates' $queue "$lock.*A_first_wait_that_runs_out" \
     'return target.Queue.UpdateUnderGuard(argument);' '_ = new WeakReference(target); return target.Queue.UpdateUnderGuard(argument);' 'allocates nothing'

@@ -14,8 +14,6 @@ internal sealed class Parker
     private readonly ManagedSignal _signal = new();
     private int _word;
 
-    public bool IsUnparked => Atomic.Read(ref _word) == Unparked;
-
     /// <summary>Readies the parker for a wait of the calling thread. True if that may start natively: a thread that pumps must do so at once.</summary>
     public bool Prepare()
     {

@@ -6,8 +6,11 @@ internal static class Tuning
     /// <summary>About what parking and waking cost in processor time, so a failed spin at most doubles the price of a wait.</summary>
     public const long SpinTime = 10 * Nanoseconds.PerMicrosecond;
 
-    /// <summary>The most yields before a park. If nothing else runs, they take about as long as waking a thread on an idle core.</summary>
-    public const int MostYields = 128;
+    /// <summary>The yields before a park. If nothing else runs, they take about as long as the spin.</summary>
+    public const int Yields = 32;
+
+    /// <summary>Where that wins, the yields double this often, or under the default policy a lock's spin: to about the delay of a wake-up on an idle core.</summary>
+    public const int Doublings = 2;
 
     /// <summary>Covers the wake-up of the thread being waited for, when its core has to leave an idle state.</summary>
     public const long LowLatencySpinTime = 50 * Nanoseconds.PerMicrosecond;

@@ -54,13 +54,23 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
     /// <summary>The slow path of a task. All that can allocate or throw comes before it joins the queue.</summary>
     protected void Start(WaitQueue queue, long timeout, CancellationToken token)
     {
-        QueueListing? listing = Listing ?? QueueListing.Take();
+        QueueListing? listing = Listing;
         Listing = null;
         try { }
         finally
         {
-            Prepare(queue, timeout, token);
-            queue.Join(this, ref listing);
+            Status = WaiterStatus.Idle;
+            _queue = queue;
+            _observed = queue.Observer!.IsListening(Untimed) ? _observed ?? new() : null;
+            _observed?.Value = Holder.Of(queue.Target);
+            Since = _observed is null ? Untimed : Clock.Now;
+            _token = token;
+            _registration = token.CanBeCanceled ? Callbacks.Register(Cancel, this, token) : default;
+            do
+            {
+                Arm(timeout, ref listing);
+            }
+            while (!queue.TryJoin(this, ref listing));
         }
 
         listing?.Return();
@@ -86,29 +96,17 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
         }
     }
 
-    private void Prepare(WaitQueue queue, long timeout, CancellationToken token)
+    private void Arm(long timeout, ref QueueListing? listing)
     {
-        Status = WaiterStatus.Idle;
-        _queue = queue;
-        _observed = queue.Observer!.IsListening(Untimed) ? _observed ?? new() : null;
-        _observed?.Value = Holder.Of(queue.Target);
-        Since = _observed is null ? Untimed : Clock.Now;
-        if (token.CanBeCanceled)
-        {
-            _token = token;
-            _registration = Callbacks.Register(Cancel, this, token);
-        }
-
-        if (timeout == Nanoseconds.Infinite)
-        {
-            return;
-        }
-
         try
         {
-            _deadline = Nanoseconds.Add(Clock.Now, timeout);
-            _timer = Callbacks.CreateTimer(ExpireOrRestart, this);
-            Callbacks.Start(_timer, timeout);
+            listing ??= _queue!.Tasks == 0 ? QueueListing.Take() : null;
+            if (timeout != Nanoseconds.Infinite && _timer is null)
+            {
+                _deadline = Nanoseconds.Add(Clock.Now, timeout);
+                _timer = Callbacks.CreateTimer(ExpireOrRestart, this);
+                Callbacks.Start(_timer, timeout);
+            }
         }
         catch
         {

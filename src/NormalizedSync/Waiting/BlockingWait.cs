@@ -8,11 +8,8 @@ internal partial struct BlockingWait
     private readonly WaitQueue _queue;
     private readonly WaitMode _mode;
     private readonly ThreadRecord _thread;
-    private readonly int _yields;
-
-    // The longest spin.
-    private readonly long _budget;
-    private readonly long _start;
+    private readonly int _yields, _doublings;
+    private readonly long _budget, _start;
     private long _deadline;
     private CancellationToken _token;
     private ThreadWaiter? _waiter;
@@ -24,15 +21,16 @@ internal partial struct BlockingWait
     // The last reading of the clock.
     private long _now;
 
-    public BlockingWait(WaitQueue queue, WaitMode mode, long spinTime, long timeout, CancellationToken token)
+    public BlockingWait(WaitQueue queue, WaitMode mode, long spinTime, long timeout, CancellationToken token, int doublings = 0)
     {
+        _doublings = doublings;
         _queue = queue;
         _mode = mode;
         _thread = ThreadRecord.Current;
         _budget = Spinner.Budget(spinTime);
 
-        // A lock's waiter parks at once, as the runtime's does: beside busy processes, a yield would delay it by a time slice.
-        _yields = spinTime == 0 || queue.Target.Kind == WaitKind.Lock ? 0 : Scheduler.MostYields;
+        // A lock's waiter never yields, as the runtime's does not: beside busy processes, a yield would delay it by a time slice.
+        _yields = spinTime == 0 || queue.Target.Kind == WaitKind.Lock ? 0 : Scheduler.YieldsBeforePark;
         _now = _start = Spinner.Start(_budget);
         _deadline = Nanoseconds.Add(_start, timeout);
         _token = token;
@@ -176,9 +174,9 @@ internal partial struct BlockingWait
 
     private void SpinWithin(ref WaitPolicy.Allowance allowance, ref bool taken)
     {
-        if (Spin(allowance.Of(_budget), reserve: false, ref taken))
+        if (Spin(allowance.Of(_budget, _doublings), reserve: false, ref taken))
         {
-            allowance.Record(taken, _now - _start, _budget);
+            allowance.Record(taken, _now - _start, _budget, _doublings);
         }
     }
 
@@ -237,7 +235,7 @@ internal partial struct BlockingWait
         int yields = 0;
 
         // Behind a task the queue is strictly in order, and threads that kept joining it would form a convoy.
-        long most = policy.Yields.Of(_yields), end = Math.Min(_deadline, _start + Tuning.InterruptLatency);
+        long most = policy.Yields.Of(_yields, Tuning.Doublings), end = Math.Min(_deadline, _start + Tuning.InterruptLatency);
         for (; !taken && yields < most && _now < end && !_token.IsCancellationRequested && (policy.MayYield(_now) || _queue.Tasks != 0); yields++)
         {
             long start = _now;
@@ -249,7 +247,7 @@ internal partial struct BlockingWait
 
         if (yields != 0)
         {
-            policy.Yields.Record(taken, yields, _yields);
+            policy.Yields.Record(taken, yields, _yields, Tuning.Doublings);
         }
     }
 

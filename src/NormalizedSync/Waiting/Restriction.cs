@@ -30,8 +30,7 @@ internal sealed class Restriction
     // In entries per nanosecond.
     private float _windowRate, _napRate, _rateToBeat;
 
-    private int _credit;
-    private int _looks;
+    private int _credit, _looks;
     private float _holdTimes;
 
     /// <summary>Of the present period. It is 0 once that has been judged.</summary>

@@ -26,7 +26,7 @@ internal sealed class ThreadRecord
     /// <summary>The thread's innermost routed wait for an ordinary object, if that is in a <see cref="MonitorLine"/>.</summary>
     public MonitorWait? MonitorWait;
 
-    public WaitPolicy Policy = new();
+    public WaitPolicy Policy;
     public Restriction.Pace Pace;
     public ReadHolds Reads;
 

@@ -2,7 +2,7 @@ namespace NormalizedSync.Waiting;
 
 /// <summary>How a thread spins, yields and takes turns, and what it has learnt about that. Times are in nanoseconds.</summary>
 /// <remarks>What is learnt belongs to the thread and not to a primitive, which may live for only one wait.</remarks>
-internal struct WaitPolicy()
+internal struct WaitPolicy
 {
     /// <summary>Only one spinner can win, and more only fight over the cache line.</summary>
     public const int MostSpinners = 8;
@@ -28,10 +28,7 @@ internal struct WaitPolicy()
     // About when a thread of the process last began to wait.
     private static long s_lastWait;
 
-    public Allowance EntrySpin, SignalSpin;
-
-    /// <summary>A thread begins with a quarter, since many wait only once.</summary>
-    public Allowance Yields = new(halvings: 2);
+    public Allowance EntrySpin, SignalSpin, Yields;
 
     private long _nextYield;
 
@@ -58,24 +55,30 @@ internal struct WaitPolicy()
         }
     }
 
-    /// <summary>A share of a budget. Each failure halves it, down to a sixteenth. From then on it is whole again ever more seldom.</summary>
-    public struct Allowance(int halvings)
+    /// <summary>How much of a budget to use. Each failure halves it, down to a sixteenth of the most, which is then tried ever more seldom.</summary>
+    public struct Allowance
     {
         private const int MostHalvings = 4;
 
-        private int _failures = halvings;
+        // The halvings of the budget, and beyond the most, the failures. Below 0 they are doublings.
+        private int _failures;
 
-        public readonly long Of(long budget) => _failures > MostHalvings && (_failures & (_failures - 1)) == 0 ? budget : budget >> Math.Min(_failures, MostHalvings);
+        public readonly long Of(long budget, int doublings = 0) => _failures + doublings is var failures && failures > MostHalvings && (failures & (failures - 1)) == 0
+            ? budget << doublings
+            : budget << doublings >> Math.Max(0, Math.Min(failures, MostHalvings));
 
-        public void Record(bool won, long used, long budget)
+        public void Record(bool won, long used, long budget, int doublings = 0)
         {
-            _failures = won ? Math.Min(_failures, MostHalvings) : _failures == 2 * Rarely ? Rarely + 1 : _failures + 1;
+            int failures = Math.Max(0, _failures + doublings);
+            failures = won ? Math.Min(failures, MostHalvings) : failures == 2 * Rarely ? Rarely + 1 : failures + 1;
 
             // A win restores twice what it needed, and no more: one quick win among preempted holders says little.
-            while (won && _failures > 0 && budget >> _failures < 2 * used)
+            while (won && failures > 0 && budget << doublings >> failures < 2 * used)
             {
-                _failures--;
+                failures--;
             }
+
+            _failures = failures - doublings;
         }
     }
 }

@@ -188,32 +188,30 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
         }
     }
 
-    /// <summary>Queues a task, and keeps the listing if it needs one. The task's token or timer may have ended it, and it is then completed here.</summary>
-    public void Join(AsyncWaiter waiter, ref QueueListing? listing)
+    /// <summary>Queues a task, or completes it if its token or timer has ended it. The first task gives the queue a listing: false if it has none.</summary>
+    public bool TryJoin(AsyncWaiter waiter, ref QueueListing? listing)
     {
-        try { }
-        finally
+        var wakes = default(WakeList);
+        Enter();
+        bool isListed = _tasks != 0 || listing is not null;
+        if (isListed && waiter.Status == WaiterStatus.Idle)
         {
-            var wakes = default(WakeList);
-            Enter();
-            if (waiter.Status == WaiterStatus.Idle)
+            if (_tasks++ == 0)
             {
-                if (_tasks++ == 0)
-                {
-                    _listing = listing!.Show(this);
-                    listing = null;
-                }
-
-                Append(waiter);
-                SetStatus(waiter, WaiterStatus.Parked, reserve: true);
-            }
-            else
-            {
-                wakes.Add(waiter);
+                _listing = listing!.Show(this);
+                listing = null;
             }
 
-            Exit(ref wakes);
+            Append(waiter);
+            SetStatus(waiter, WaiterStatus.Parked, reserve: true);
         }
+        else if (isListed)
+        {
+            wakes.Add(waiter);
+        }
+
+        Exit(ref wakes);
+        return isListed;
     }
 
     /// <summary>Ends a wait with this status, unless it has ended. So giving up and being granted exclude each other.</summary>

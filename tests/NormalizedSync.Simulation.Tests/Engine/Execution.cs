@@ -108,7 +108,7 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
     public override void Pause(int count)
     {
         Running.Meter.Pauses += count;
-        Running.Time += count * Tuning.SpinTime;
+        Running.Time += count * (Tuning.SpinTime << Tuning.Doublings);
     }
 
     public override void Work(long duration)

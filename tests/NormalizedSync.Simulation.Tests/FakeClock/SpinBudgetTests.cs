@@ -100,7 +100,7 @@ public class SpinBudgetTests : FakeClockFixture
     {
         Meter[] waits = SimulateCalibrated(() => Gate.Closed(primitive).WaitsOfOneThread([.. Enumerable.Repeat(20 * Budget, 30), .. Enumerable.Repeat(Budget / 2, 80)]));
         Assert.That(waits[10..30].Average(meter => meter.TimeSpun), Is.LessThan(Budget / 4));
-        Assert.That(waits[10..30].Average(meter => meter.Yields), Is.LessThan(Platform.Tuning.MostYields / 4));
+        Assert.That(waits[10..30].Average(meter => meter.Yields), Is.LessThan(Tuning.Yields));
         Assert.That(waits[^10..].Select(meter => meter.Parks + meter.Yields), Is.All.Zero);
     }
 

@@ -32,7 +32,7 @@ public class SpinLengthTests(Computer computer) : FakeClockFixture
 
         // One wait in 256 spins in full, and the others for a sixteenth of that.
         Assert.That(parks, Is.GreaterThan(1_000));
-        Assert.That(figures.Spinning * 40 * Millisecond, Is.LessThan(parks * Budget / 10));
+        Assert.That(figures.Spinning * 40 * Millisecond, Is.LessThan(parks * 4 * Budget / 10));
     }
 
     [Test]
@@ -41,6 +41,15 @@ public class SpinLengthTests(Computer computer) : FakeClockFixture
         Meter[] waits = SimulateCalibrated(Plain, () => Gate.Closed(Primitive.Semaphore).WaitsOfOneThread(Enumerable.Repeat(5 * Budget, 30)));
         Assert.That(waits.Select(meter => meter.TimeSpun), Is.All.LessThan(Budget + Microsecond));
         Assert.That(waits[^10..].Select(meter => meter.Parks), Is.All.Zero);
+    }
+
+    [Test]
+    public void A_locks_spin_stretches_for_holds_of_tens_of_microseconds_only_under_Balanced([Values] bool balanced)
+    {
+        SpinPolicy Policy() => balanced ? SpinPolicy.Balanced : new SpinPolicy(SpinPolicy.Balanced.SpinTime, SpinPolicy.Balanced.SleepAfter);
+        Meter[] waits = SimulateCalibrated(Plain, () => Gate.Closed(Primitive.Lock, Policy()).WaitsOfOneThread(Enumerable.Repeat(3 * Budget, 30)));
+        Assert.That(waits[0].TimeSpun, Is.LessThan(Budget + Microsecond));
+        Assert.That(waits[^10..].Select(meter => meter.Parks), Is.All.EqualTo(balanced ? 0 : 1));
     }
 
     [Test]

@@ -117,7 +117,7 @@ internal static class Scheduler
     public static bool IsPoolThread => !World.Current.Machine.HasAddressWait;
 
     /// <summary>In a search, a yield lasts until something changes, so no thread would ever race its park against a release.</summary>
-    public static int MostYields => World.Current is TimedWorld || World.Current.Machine.Yields ? Tuning.MostYields : 0;
+    public static int YieldsBeforePark => World.Current is TimedWorld || World.Current.Machine.Yields ? Tuning.Yields : 0;
 
     public static void NotifyDebugger() => World.Current.Running.Meter.DebuggerNotices++;
 

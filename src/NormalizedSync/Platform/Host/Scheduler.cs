@@ -13,7 +13,7 @@ internal static class Scheduler
 
     public static bool IsPoolThread => Thread.CurrentThread.IsThreadPoolThread;
 
-    public static int MostYields => Tuning.MostYields;
+    public static int YieldsBeforePark => Tuning.Yields;
 
     /// <summary>A debugger that evaluates an expression runs only this thread, and would hang until its timeout.</summary>
     public static void NotifyDebugger() => System.Diagnostics.Debugger.NotifyOfCrossThreadDependency();
