@@ -6,7 +6,7 @@ internal static class Tuning
     /// <summary>About what parking and waking cost in processor time, so a failed spin at most doubles the price of a wait.</summary>
     public const long SpinTime = 10 * Nanoseconds.PerMicrosecond;
 
-    /// <summary>The yields before a park. If nothing else runs, they take about as long as the spin.</summary>
+    /// <summary>The yields before a park. If nothing else runs, they take about as long as the spin. A thread that they fail keeps a quarter.</summary>
     public const int Yields = 32;
 
     /// <summary>Where that wins, the yields double this often, or under the default policy a lock's spin: to about the delay of a wake-up on an idle core.</summary>

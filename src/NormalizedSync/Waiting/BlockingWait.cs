@@ -235,7 +235,7 @@ internal partial struct BlockingWait
         int yields = 0;
 
         // Behind a task the queue is strictly in order, and threads that kept joining it would form a convoy.
-        long most = policy.Yields.Of(_yields, Tuning.Doublings), end = Math.Min(_deadline, _start + Tuning.InterruptLatency);
+        long most = Math.Max(policy.Yields.Of(_yields, Tuning.Doublings), _yields >> Tuning.Doublings), end = Math.Min(_deadline, _start + Tuning.InterruptLatency);
         for (; !taken && yields < most && _now < end && !_token.IsCancellationRequested && (policy.MayYield(_now) || _queue.Tasks != 0); yields++)
         {
             long start = _now;

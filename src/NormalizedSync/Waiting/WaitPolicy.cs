@@ -55,7 +55,7 @@ internal struct WaitPolicy
         }
     }
 
-    /// <summary>How much of a budget to use. Each failure halves it, down to a sixteenth of the most, which is then tried ever more seldom.</summary>
+    /// <summary>How much of a budget to use. Each failure halves it, down to a sixteenth. The most is then tried ever more seldom.</summary>
     public struct Allowance
     {
         private const int MostHalvings = 4;
@@ -63,22 +63,19 @@ internal struct WaitPolicy
         // The halvings of the budget, and beyond the most, the failures. Below 0 they are doublings.
         private int _failures;
 
-        public readonly long Of(long budget, int doublings = 0) => _failures + doublings is var failures && failures > MostHalvings && (failures & (failures - 1)) == 0
+        public readonly long Of(long budget, int doublings = 0) => _failures > MostHalvings && (_failures & (_failures - 1)) == 0
             ? budget << doublings
-            : budget << doublings >> Math.Max(0, Math.Min(failures, MostHalvings));
+            : budget << doublings >> Math.Max(0, Math.Min(_failures, MostHalvings) + doublings);
 
         public void Record(bool won, long used, long budget, int doublings = 0)
         {
-            int failures = Math.Max(0, _failures + doublings);
-            failures = won ? Math.Min(failures, MostHalvings) : failures == 2 * Rarely ? Rarely + 1 : failures + 1;
+            _failures = won ? Math.Min(_failures, MostHalvings) : _failures == 2 * Rarely ? Rarely + 1 : Math.Max(_failures, -doublings) + 1;
 
             // A win restores twice what it needed, and no more: one quick win among preempted holders says little.
-            while (won && failures > 0 && budget << doublings >> failures < 2 * used)
+            while (won && _failures > -doublings && Of(budget, doublings) < 2 * used)
             {
-                failures--;
+                _failures--;
             }
-
-            _failures = failures - doublings;
         }
     }
 }

@@ -73,28 +73,31 @@ internal sealed record Gate(Action Close, Action Open, Func<int, bool> TryEnter,
     public Meter[] WaitsOfOneThread(IEnumerable<long> lengths)
     {
         var meters = new List<Meter>();
-        int closed = 0;
         long[] all = [.. lengths];
+
+        // By a timetable, with room for a wake-up. A signal between the threads would arrive later than a short wait ends.
+        long first = Now + (100 * Microsecond), slot = all.Max() + (200 * Microsecond);
         Start("waiter", () =>
         {
             while (meters.Count < all.Length)
             {
-                WaitFor(() => closed > meters.Count);
+                Work(first + (meters.Count * slot) - Now);
                 Meter meter = Me.Meter = new Meter();
-                Pass();
+                long start = Now;
+                Check(Pass() && Now - start > all[meters.Count] - Microsecond);
                 Me.Meter = new Meter();
                 meters.Add(meter);
             }
         });
-        foreach (long length in all)
+        for (int wait = 0; wait < all.Length; wait++)
         {
-            closed++;
-            Work(length);
+            Work(first + (wait * slot) + all[wait] - Now);
             Open();
-            WaitFor(() => meters.Count == closed);
+            Work(100 * Microsecond);
             Close();
         }
 
+        JoinAll();
         return [.. meters];
     }
 

@@ -6,7 +6,7 @@ internal static class Programs
     public const long Hold = 800;
 
     /// <summary>How long the last nap, and the return of the last thread, came after a saturated lock's threads found more work outside it.</summary>
-    public static (long LastNap, long AllBack) GrowingWork(Computer computer, long growsAfter) => Scenario.Run(computer.Machine, scenario =>
+    public static (int Naps, long AllBack) GrowingWork(Computer computer, long growsAfter) => Scenario.Run(computer.Machine, scenario =>
     {
         long outside = 100;
         long[] back = new long[computer.Processors];
@@ -21,8 +21,9 @@ internal static class Programs
         Check(scenario.Meters.Any(meter => meter.LastSleepEnd > grown - (2 * Millisecond)), "restriction under way");
         outside = computer.Processors * 8 * Microsecond;
         Array.Clear(back);
+        int earlier = scenario.Meters.Sum(meter => meter.Sleeps.Count);
         Work(6 * Millisecond);
-        return (scenario.Meters.Max(meter => meter.LastSleepEnd) - grown, back.Contains(0) ? long.MaxValue : back.Max() - grown);
+        return (scenario.Meters.Sum(meter => meter.Sleeps.Count) - earlier, back.Contains(0) ? long.MaxValue : back.Max() - grown);
     });
 
     /// <summary>All threads hammer the lock for this many entries between them, and then meet at a barrier.</summary>

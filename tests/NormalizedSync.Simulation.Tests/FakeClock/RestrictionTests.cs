@@ -51,8 +51,8 @@ public class RestrictionTests(Computer computer)
     {
         // It takes five naps in a row that find the pace too slow, each by the next thread in the queue.
         long bound = Turn + (5 * ((Turn / 4) + computer.TimerDelay + (2 * Computer.WakeLatency)));
-        (long lastNap, long allBack) = Programs.GrowingWork(computer, afterMicroseconds * Microsecond);
-        Assert.That(lastNap, Is.LessThan(bound));
+        (int naps, long allBack) = Programs.GrowingWork(computer, afterMicroseconds * Microsecond);
+        Assert.That(naps, Is.AtMost(5));
 
         // Each thread that returns wakes the next.
         Assert.That(allBack, Is.LessThan(bound + (Processors * 3 * Computer.WakeLatency / 2)));

@@ -98,9 +98,9 @@ public class SpinBudgetTests : FakeClockFixture
     [Test]
     public void The_budget_shrinks_where_spinning_fails_and_recovers_where_it_pays([ValueSource(typeof(Gate), nameof(Gate.Queued))] Primitive primitive)
     {
-        Meter[] waits = SimulateCalibrated(() => Gate.Closed(primitive).WaitsOfOneThread([.. Enumerable.Repeat(20 * Budget, 30), .. Enumerable.Repeat(Budget / 2, 80)]));
-        Assert.That(waits[10..30].Average(meter => meter.TimeSpun), Is.LessThan(Budget / 4));
-        Assert.That(waits[10..30].Average(meter => meter.Yields), Is.LessThan(Tuning.Yields));
+        Meter[] waits = SimulateCalibrated(() => Gate.Closed(primitive).WaitsOfOneThread([.. Enumerable.Repeat(20 * Budget, 60), .. Enumerable.Repeat(Budget / 2, 80)]));
+        Assert.That(waits[10..60].Average(meter => meter.TimeSpun), Is.LessThan(Budget / 4));
+        Assert.That(waits[10..60].Average(meter => meter.Yields), Is.LessThan(Tuning.Yields));
         Assert.That(waits[^10..].Select(meter => meter.Parks + meter.Yields), Is.All.Zero);
     }
 

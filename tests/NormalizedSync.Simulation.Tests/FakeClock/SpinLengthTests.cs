@@ -32,7 +32,7 @@ public class SpinLengthTests(Computer computer) : FakeClockFixture
 
         // One wait in 256 spins in full, and the others for a sixteenth of that.
         Assert.That(parks, Is.GreaterThan(1_000));
-        Assert.That(figures.Spinning * 40 * Millisecond, Is.LessThan(parks * 4 * Budget / 10));
+        Assert.That(figures.Spinning * 40 * Millisecond, Is.LessThan(parks * Budget / 10));
     }
 
     [Test]
