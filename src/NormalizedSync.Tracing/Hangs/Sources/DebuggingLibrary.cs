@@ -14,11 +14,11 @@ internal static class DebuggingLibrary
 
     public static DataTargetOptions Options => new() { FileLocator = new LocalFiles(), SymbolPaths = [], UseLockFreeMemoryMapReader = Environment.Is64BitProcess };
 
-    /// <summary>Null if this machine does not have the library, as for most single-file programs.</summary>
+    /// <summary>Each call of the result reads the runtime afresh. Null if this machine does not have the library, as for most single-file programs.</summary>
     /// <param name="runtime">The target's.</param>
     /// <param name="name">What errors call the target.</param>
     /// <param name="root">Where the target's file system is, if it has one of its own.</param>
-    public static ClrRuntime? Open(ClrInfo runtime, string name, string root = "")
+    public static Func<ClrRuntime>? Opener(ClrInfo runtime, string name, string root = "")
     {
         if (runtime.Flavor != ClrFlavor.Core || VersionOf(runtime, root)?.Major < OldestRuntime)
         {
@@ -28,7 +28,9 @@ internal static class DebuggingLibrary
         try
         {
             // On Windows ClrMD compares the builds itself.
-            return OperatingSystem.IsWindows() ? runtime.CreateRuntime() : Find(runtime, root) is { } path ? runtime.CreateRuntime(path, ignoreMismatch: true) : null;
+            Func<ClrRuntime>? open = OperatingSystem.IsWindows() ? runtime.CreateRuntime : Find(runtime, root) is { } path ? () => runtime.CreateRuntime(path, ignoreMismatch: true) : null;
+            open?.Invoke().Dispose();
+            return open;
         }
         catch (Exception failure) when (DumpFile.IsDamage(failure))
         {

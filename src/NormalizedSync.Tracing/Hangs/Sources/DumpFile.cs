@@ -49,7 +49,7 @@ internal sealed class DumpFile(DataTarget target, string name) : IDisposable
         }
 
         ClrInfo info = target.ClrVersions.FirstOrDefault() ?? throw new TracingException($"{name} has no .NET runtime in it, or is damaged.");
-        using ClrRuntime runtime = DebuggingLibrary.Open(info, name) ?? throw new TracingException(
+        using ClrRuntime runtime = DebuggingLibrary.Opener(info, name)?.Invoke() ?? throw new TracingException(
             $"{name} is damaged, or this machine lacks the debugging library (mscordaccore) of its build of {info.ModuleInfo.FileName}. Nothing is downloaded: run this where that runtime is installed.");
         if (!runtime.Heap.CanWalkHeap)
         {

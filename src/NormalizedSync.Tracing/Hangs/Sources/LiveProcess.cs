@@ -27,6 +27,7 @@ internal sealed class LiveProcess : IDisposable
     private readonly DataTarget _target;
     private readonly ProgramCode _code;
     private readonly string _root;
+    private Func<ClrRuntime>? _open;
     private ClrRuntime? _runtime;
     private int _pauses;
 
@@ -46,7 +47,7 @@ internal sealed class LiveProcess : IDisposable
     public ClrInfo? Runtime => _target.ClrVersions.FirstOrDefault();
 
     /// <summary>Finds out, before any pause, whether its runtime can be read.</summary>
-    public bool Open() => (_runtime = Runtime is { } runtime ? DebuggingLibrary.Open(runtime, $"Process {_pid}", _root) : null) is not null;
+    public bool Open() => (_open = Runtime is { } runtime ? DebuggingLibrary.Opener(runtime, $"Process {_pid}", _root) : null) is not null;
 
     public WaitGraph Look()
     {
@@ -111,7 +112,8 @@ internal sealed class LiveProcess : IDisposable
             long takenAt = Inspection.Now;
             TimeSpan pause = ProcessPause.While(_pid, stopped =>
             {
-                _runtime!.FlushCachedData();
+                // Flushing a runtime is not enough: ClrMD would keep what it first read of whether a collection is under way.
+                _runtime = _open!();
                 if (canWalk = _runtime.Heap.CanWalkHeap)
                 {
                     Array.ForEach(pages, page => _memory.Copy(page, page + 1));
@@ -133,13 +135,15 @@ internal sealed class LiveProcess : IDisposable
     // Reading the runtime's own records while they change gives nonsense, but shows which pages the pause must copy.
     private ulong[] Rehearse(out long heapSize)
     {
+        _runtime?.Dispose();
+        _runtime = null;
         _ = _memory.Clear();
         (_memory.Keeps, heapSize) = (true, 0);
         try
         {
-            _runtime!.FlushCachedData();
-            heapSize = _runtime.Heap.Segments.Sum(segment => (long)segment.Length);
-            _ = _runtime.Threads.Length + _runtime.Heap.EnumerateSyncBlocks().Count() + _runtime.Heap.EnumerateAllocationContexts().Count() + _runtime.EnumerateHandles().Count();
+            using ClrRuntime runtime = _open!();
+            heapSize = runtime.Heap.Segments.Sum(segment => (long)segment.Length);
+            _ = runtime.Threads.Length + runtime.Heap.EnumerateSyncBlocks().Count() + runtime.Heap.EnumerateAllocationContexts().Count() + runtime.EnumerateHandles().Count();
         }
         catch (Exception failure) when (DumpFile.IsDamage(failure))
         {
