@@ -56,7 +56,7 @@ internal static class TraceDocument
         {
             Headline = isClear ? Clear(report, shown)
                 : stall is { Pool: null } ? new($"A wait for {Subject(stall)} lasted {Time(stall.LongestWaitMs)}, from {When(stall, report)}. {Headline(stall, "All waits for it took")}", Tone.Bad)
-                : Lead(shown),
+                : Lead(shown, report),
             Table = shown.Length == 0 ? null : new(
                 [new("", IsNumber: true), new("Time", IsNumber: true), new("Weight", IsNumber: true), new("Longest", IsNumber: true), new("In"), new("Where")],
                 [.. shown.Select((finding, i) => Row(
@@ -66,7 +66,7 @@ internal static class TraceDocument
     }
 
     // A thread that blocks on a task often waits for the contention behind it.
-    private static Cell Lead(WaitFinding[] shown)
+    private static Cell Lead(WaitFinding[] shown, TraceReport report)
     {
         WaitFinding[] waits = Array.FindAll(shown, finding => finding.Matters && finding.Kind != WaitType.Sleep);
         WaitFinding top = Array.Find(waits, finding => finding.Pool is not null) ?? waits.OrderBy(finding => finding.Kind == WaitType.Task).ThenByDescending(finding => finding.WaitMs).First();
@@ -74,7 +74,11 @@ internal static class TraceDocument
             ? Array.Find(waits, finding => finding is { Pool: null, Kind: not WaitType.Task } && !IsPolling(finding) && finding.Sites.Any(site => site.Location == most.Location))
             : null;
         string lead = waits.Any(finding => finding.WaitMs > top.WaitMs) ? "Most contention was for" : "Most time went to";
-        return new(Headline(top, $"{lead} {Subject(top)}:") + (behind is null ? "" : $" They wait for {Subject(behind)}."), Tone.Bad);
+        string more = behind is not null ? $" They wait for {Subject(behind)}."
+            : top.Pool is null && report.Stall(Math.Max(Findings.StallMs, 2 * top.LongestWaitMs)) is { Kind: not WaitType.Task } stall
+                ? $" The longest wait was for {Subject(stall)}: {Time(stall.LongestWaitMs)}."
+            : "";
+        return new(Headline(top, $"{lead} {Subject(top)}:") + more, Tone.Bad);
     }
 
     private static Cell Clear(TraceReport report, WaitFinding[] shown)

@@ -7,7 +7,7 @@ public class AnalysisTests
 {
     private const double Duration = 6_400;
 
-    private static readonly Coverage s_everything = new(1, 1, "10.0.0", 0, []);
+    private static readonly Coverage s_everything = new(1, 1, 10, 0, []);
 
     [TestCase(75, 1, 5_000, false)]
     [TestCase(75, 1, 20, false)]

@@ -3,13 +3,17 @@ namespace NormalizedSync.Tracing.Traces;
 /// <summary>Takes a trace's moments in order, and hands each to the part that counts it.</summary>
 internal sealed class Analysis
 {
+    /// <summary>From this version on, a contention event does not have the owner's id in the operating system.</summary>
+    private const int FirstManagedMonitor = 11;
+
     private readonly CodeMap _code;
+    private readonly bool _namesOwners;
     private readonly LibraryWaits _library;
 
-    public Analysis(CodeMap code, double duration, bool isSampled)
+    public Analysis(CodeMap code, double duration, bool isSampled, int runtime)
     {
         var holds = new HoldLog();
-        (_code, Ledger) = (code, new(duration));
+        (_code, Ledger, _namesOwners) = (code, new(duration), runtime < FirstManagedMonitor);
         Threads = new(Ledger, holds, isSampled);
         _library = new(Ledger, Threads, isSampled);
         Awaits = new(Ledger, new(code), holds, () => Threads.IsSampling) { OurWaitEnded = _library.NoteAwait };
@@ -36,7 +40,7 @@ internal sealed class Analysis
                 Threads.Sample(thread, time, Read(moment.Stack!, isRunning ? StackSource.RunningSample : StackSource.ExternalSample), isRunning);
                 break;
             case MomentKind.ContentionStart:
-                Threads.ContentionStart(thread, time, Read(moment.Stack!, StackSource.ContentionEvent), (ulong)moment.Id, moment.Other);
+                Threads.ContentionStart(thread, time, Read(moment.Stack!, StackSource.ContentionEvent), (ulong)moment.Id, _namesOwners ? moment.Other : 0);
                 break;
             case MomentKind.ContentionStop:
                 Threads.ContentionStop(thread, time);

@@ -9,6 +9,7 @@ internal sealed class StackReader
     private const int CallersKept = 3;
     private const int CallsKept = 6;
 
+    private readonly CodeMap _code;
     private readonly StackSource _source;
 
     // Innermost first. The frames before _site are the platform's or the library's.
@@ -23,7 +24,7 @@ internal sealed class StackReader
 
     private StackReader(CodeMap code, ReadOnlySpan<ulong> addresses, StackSource source)
     {
-        _source = source;
+        (_code, _source) = (code, source);
         foreach (ulong address in addresses)
         {
             if (code.Find(address) is { } frame)
@@ -62,7 +63,7 @@ internal sealed class StackReader
 
         // What the user can change is their own call into a package.
         int own = _frames.FindIndex(_site, frame => frame.Origin == Origin.User) is >= 0 and int found ? found : _site;
-        string? container = type == WaitType.Lock && call is { Waits: not WaitType.Lock } ? TypeName(call) : null;
+        string? container = type == WaitType.Lock && (_entry?.Callee ?? call) is { Waits: not WaitType.Lock } entered ? TypeName(entered) : null;
         return new()
         {
             Type = type,
@@ -165,7 +166,8 @@ internal sealed class StackReader
 
             // A sleep or a spin raises no event, however near it is in the IL.
             Func<Call, bool> anyType = call => call.Callee.Waits != WaitType.None && !(isEvent && call.Callee.Waits is WaitType.Sleep or WaitType.Spin);
-            located = site.Locate(sameType, depth: 0) ?? site.Locate(anyType, depth: 0) ?? site.Locate(sameType) ?? site.Locate(anyType) ?? site.LocateAnywhere(sameType);
+            located = site.Locate(sameType, depth: 0) ?? site.Locate(anyType, depth: 0) ?? site.Locate(sameType) ?? site.Locate(anyType)
+                ?? (site.CallsHere.Any(HasOwnLocks) ? null : LocateElsewhere(site, sameType, Frame.InliningDepth) ?? site.LocateAnywhere(sameType));
         }
         else if (_site == 0)
         {
@@ -181,14 +183,25 @@ internal sealed class StackReader
             return _instruction.Callee.Waits;
         }
 
-        // The call that the program made may have been inlined, leaving another method of that type.
-        if (Callees.LastOrDefault() is { } outermost && Pin(_site, site.Locate(Calls(outermost)) ?? site.Locate(call => call.Callee.Type == outermost.Type)))
+        // The call that the program made may have been inlined, leaving another method of that type, or only the monitor's.
+        if (Callees.LastOrDefault() is { } outermost && Pin(_site, site.Locate(Calls(outermost)) ?? site.Locate(call => call.Callee.Type == outermost.Type) ?? (waits && outermost.IsMonitor ? site.Locate(HasOwnLocks) : null)))
         {
             _entry = _frames[_site].CallsHere.First();
         }
 
         return !waits ? WaitType.None : seen == WaitType.None ? WaitType.Idle : seen;
     }
+
+    // The JIT also inlines from other assemblies and through interfaces, where the caller's IL has no token to follow.
+    private List<Frame>? LocateElsewhere(Frame frame, Func<Call, bool> wanted, int depth) => (
+        from call in depth > 0 ? frame.CallsHere : []
+        where !call.Callee.IsThreading
+        from target in _code.Targets(call.Callee)
+        let inner = target.Locate(wanted, depth: 0) ?? LocateElsewhere(target, wanted, depth - 1)
+        where inner is not null
+        select (List<Frame>)[.. inner, frame.At(call)]).FirstOrDefault();
+
+    private static bool HasOwnLocks(Call call) => call.Callee.TypeStarts("System.Collections.Concurrent.") || call.Callee.TypeStarts("System.Lazy") || call.Callee.TypeStarts("System.Threading.Channels.");
 
     /// <summary>Tells waiting for work from waiting that costs, and the reverse.</summary>
     private WaitType Refine(WaitType type, Member? call, bool isInLoop) => type switch

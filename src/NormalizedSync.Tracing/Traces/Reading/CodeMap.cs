@@ -21,6 +21,7 @@ internal sealed class CodeMap(Func<string, string> locate) : IDisposable
     private readonly Dictionary<int, (long Id, NativeMethod Method)> _justCompiled = [];
     private (long Id, (int Native, int IL)[] Map) _rundownMap;
     private ulong[]? _starts;
+    private ILookup<string, NativeMethod>? _byName;
 
     /// <summary>The program's assemblies that were on a stack, and could not be read. One that was made at run time has no file.</summary>
     public IEnumerable<string> UnreadModules =>
@@ -29,9 +30,13 @@ internal sealed class CodeMap(Func<string, string> locate) : IDisposable
 
     public bool IsEmpty => _methods.Count == 0;
 
+    /// <summary>Whether any of the program's methods awaits without a state machine.</summary>
+    public bool HasRuntimeAsync => _methods.Values.Any(method =>
+        FrameOf(method, readsPlatform: false).Code?.Calls.Any(call => call.Callee.Type == "System.Runtime.CompilerServices.AsyncHelpers" && call.Callee.NameHas("Await")) == true);
+
     public void ReadFrom(TraceEventDispatcher source)
     {
-        _starts = null;
+        (_starts, _byName) = (null, null);
         _frames.Clear();
         _suspects.Clear();
         var rundown = new ClrRundownTraceEventParser(source);
@@ -81,6 +86,14 @@ internal sealed class CodeMap(Func<string, string> locate) : IDisposable
 
     /// <summary>The body of the async method that has this state machine, at no offset.</summary>
     public Frame? StateMachine(string type) => _stateMachines.GetValueOrDefault(type) is { } method ? FrameOf(method, readsPlatform: false) : null;
+
+    /// <summary>The program's methods that a call may lead to, each as a whole. A call through an interface is matched by its name alone.</summary>
+    public IEnumerable<Frame> Targets(Member callee)
+    {
+        NativeMethod[] named = [.. (_byName ??= _methods.Values.Where(method => method.Token != 0).ToLookup(method => method.Name))[callee.Name].DistinctBy(method => (method.Module, method.Token))];
+        return (Array.FindAll(named, method => method.Type.Split('[')[0] == callee.Type) is [_, ..] exact ? exact : named)
+            .Select(method => FrameOf(method, readsPlatform: false) with { From = 0, To = int.MaxValue }).Where(frame => frame.Code is not null);
+    }
 
     /// <summary>The program's waits of this type that may have been inlined into the platform's code.</summary>
     /// <param name="type">What is waited for.</param>

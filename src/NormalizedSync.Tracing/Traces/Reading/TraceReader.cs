@@ -1,3 +1,4 @@
+using System.Globalization;
 using System.Runtime.CompilerServices;
 
 namespace NormalizedSync.Tracing.Traces;
@@ -51,7 +52,9 @@ internal sealed class TraceReader(int? livePid, Action<double> progress) : IDisp
         bool hasOwnSamples = parts[Role.Events].Any(part => part.HasSamples);
         List<Slice> samples = Slices(Role.Samples, hasOwnSamples ? Role.Events : Role.Samples), awaits = Slices(Role.Awaits, Role.Awaits);
 
-        var analysis = new Analysis(_code, duration, isSampled: samples.Count > 0);
+        string runtime = capture.Facts.Runtime ?? $"{surveys.Max(part => part.Runtime)}";
+        int major = int.TryParse(runtime.Split('.')[0], CultureInfo.InvariantCulture, out int version) ? version : 0;
+        var analysis = new Analysis(_code, duration, isSampled: samples.Count > 0, major);
         foreach (Moment moment in Feed.Merge([Edges(samples), Edges(awaits), .. parts.Select(role => Feed.Of([.. role], origin))]))
         {
             analysis.Add(moment);
@@ -62,10 +65,11 @@ internal sealed class TraceReader(int? livePid, Action<double> progress) : IDisp
         var coverage = new Coverage(
             Samples: samples.Sum(slice => slice.To - slice.From) / duration,
             Awaits: awaits.Sum(slice => slice.To - slice.From) / duration,
-            Runtime: capture.Facts.Runtime ?? $"{surveys.Max(part => part.Runtime)}",
+            major,
             Dropped: analysis.Dropped + parts.SelectMany(role => role).Sum(part => (long)part.Lost),
-            UnreadModules: [.. _code.UnreadModules.Order()]);
-        return Reports.Of(analysis, coverage, capture.Facts, first.Pid, first.Started.AddMilliseconds(origin - first.Origin).ToUniversalTime());
+            UnreadModules: [.. _code.UnreadModules.Order()],
+            IsRuntimeAsync: major >= Coverage.FirstRuntimeAsync && _code.HasRuntimeAsync);
+        return Reports.Of(analysis, coverage, capture.Facts with { Runtime = runtime }, first.Pid, first.Started.AddMilliseconds(origin - first.Origin).ToUniversalTime());
 
         // A part that was cut off has lost its last events, and not its last time.
         List<Slice> Slices(Role role, Role source) =>

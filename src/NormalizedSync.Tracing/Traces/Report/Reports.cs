@@ -1,13 +1,18 @@
 namespace NormalizedSync.Tracing.Traces;
 
 /// <summary>What a recording could show. The first two are parts of its time.</summary>
-internal sealed record Coverage(double Samples, double Awaits, string Runtime, long Dropped, IReadOnlyList<string> UnreadModules)
+internal sealed record Coverage(double Samples, double Awaits, int Runtime, long Dropped, IReadOnlyList<string> UnreadModules, bool IsRuntimeAsync = false)
 {
     /// <summary>Sessions start and stop a little apart.</summary>
     public const double Whole = 0.9;
 
+    /// <summary>From this version on, the platform's async methods have no state machines, and the program's may have none.</summary>
+    public const int FirstRuntimeAsync = 11;
+
     /// <summary>Before .NET 9 the runtime's events time only locks.</summary>
-    public bool MissesThreads => Samples == 0 && Runtime.Split('.')[0] == "8";
+    public bool MissesThreads => Samples == 0 && Runtime < 9;
+
+    public bool HasBlindSpot => Awaits == 0 || MissesThreads || Dropped > 0 || UnreadModules.Count > 0 || IsRuntimeAsync;
 }
 
 /// <summary>Puts the findings together with a verdict, and with what the trace could not see.</summary>
@@ -24,19 +29,21 @@ internal static class Reports
         string[] unplaced = [.. analysis.Awaits.Unplaced.Ranked.Where(method => Findings.IsLarge(method.Ms, ledger.Duration, running)).Select(method => method.Key).Take(3)];
         bool isDormant = !analysis.Awaits.HasSeenSteps && findings.Count == 0 && (coverage.Samples > 0 ? analysis.Threads.RunningMs : running) < Dormant * ledger.Duration;
         bool hasBacklog = !analysis.Pool.IsStarved && analysis.Pool.BacklogMs * 2 >= ledger.Duration;
-        Conclusion verdict = Judge(findings, isBlind: coverage is { Awaits: 0 } or { MissesThreads: true } or { Dropped: > 0 } or { UnreadModules.Count: > 0 } || unplaced.Length > 0 || isDormant);
+        Conclusion verdict = Judge(findings, isBlind: coverage.HasBlindSpot || unplaced.Length > 0 || isDormant);
         string?[] warnings =
         [
             coverage.Dropped > 0 ? $"The target dropped {coverage.Dropped} events, so the totals are less exact." : null,
             coverage.UnreadModules.Count > 0
                 ? $"No lines, fields, awaits or inferred holders in {string.Join(", ", coverage.UnreadModules.Take(5))}: the file is not where the target loaded it, or has been rebuilt." : null,
             coverage.Awaits == 0 ? "This recording has no task events, so it shows no awaits but those of NormalizedSync's primitives." : null,
+            coverage.Runtime < Coverage.FirstRuntimeAsync ? null
+                : $"Awaits in methods that are compiled as runtime async are not seen. {(coverage.IsRuntimeAsync ? "Some of this program's are." : "The platform's are, such as HttpClient's for a connection.")}",
             Sliced(coverage),
             unplaced.Length > 0 ? $"Much time went to awaits in {string.Join(", ", unplaced)} that may be for room in a channel, or for something else. normalized-sync hang shows which." : null,
             hasBacklog ? "Work waited in the thread pool's queue for much of the time, but few of its threads were seen blocked. Look at what keeps them busy, with a CPU profiler." : null,
             isDormant ? "The program did next to nothing. If it is stuck, normalized-sync hang says why." : null,
         ];
-        return new(facts.Process, pid, coverage.Runtime, ledger.Duration, coverage.Samples > 0, findings, Findings.Idle(ledger, analysis.Pool), [.. warnings.OfType<string>()])
+        return new(facts.Process, pid, facts.Runtime, ledger.Duration, coverage.Samples > 0, findings, Findings.Idle(ledger, analysis.Pool), [.. warnings.OfType<string>()])
         {
             Started = started,
             Verdict = verdict,
