@@ -108,10 +108,12 @@ public class AnalysisTests
             if (time % 10 == 5 && time > 20)
             {
                 // The library's times are a little off the samples', and now and then by a whole wait.
-                int which = (time / 10 % 2) ^ 1, end = time - (time == 505 ? 14 : 4);
+                int which = (time / 10 % 2) ^ 1, end = time - (time % 70 == 5 ? 14 : 4);
                 library.Add(new(WaitType.Lock, which == 0 ? "a" : "b", which + 1, false, 7, 0, end - 10, end, null));
             }
         }
+
+        library.Finish();
 
         Assert.That(Findings.Of(ledger, new(), s_everything, 0).Select(finding => finding.Name), Is.EquivalentTo(["a", "b"]));
     }

@@ -1,6 +1,9 @@
 namespace NormalizedSync.Tracing.Traces;
 
-/// <summary>Adds what only the library knows: its primitives' names and owners, how long each wait was, and the waits that nothing else has seen.</summary>
+/// <summary>
+/// Adds what only the library knows: its primitives' names and owners, how long each wait was, and the waits that nothing else has seen.
+/// Its events have no stack, and samples place one wait only roughly, so a primitive's line is decided at the end by all of its waits.
+/// </summary>
 internal sealed class LibraryWaits(Ledger ledger, WaitTracker threads, bool isSampled)
 {
     /// <summary>A program may make a primitive, with a name of its own, for each request.</summary>
@@ -9,7 +12,11 @@ internal sealed class LibraryWaits(Ledger ledger, WaitTracker threads, bool isSa
     /// <summary>How far the two ends of a wait may differ between the library's event and the task's.</summary>
     private const double SameWaitMs = 2;
 
-    private readonly Dictionary<(WaitType, int), SiteTotals> _instances = [];
+    /// <summary>Finding a wait among the awaits is a search, and a few of them tell as much as all.</summary>
+    private const int AwaitsPerVote = 8;
+
+    // By the site that has no line, and gathers what the library says of one primitive: the lines at which its waits were seen.
+    private readonly Dictionary<SiteTotals, Tally<SiteTotals>> _lines = [];
     private readonly Queue<(SiteTotals Site, double From, double To)> _awaits = [];
 
     /// <summary>The task events have the line of an await, and the library's event, which comes later, has the name.</summary>
@@ -28,72 +35,64 @@ internal sealed class LibraryWaits(Ledger ledger, WaitTracker threads, bool isSa
 
         threads.EndStretch(wait.Thread);
         (ThreadStack Stack, double From, double To)[] during = [.. During(wait.Thread, wait).Where(run => run.Stack.Type == wait.Type)];
+        string? subject = _lines.Count < MostRemembered ? wait.Name ?? Invariant($"#{wait.Instance}") : null;
+        SiteTotals primitive = ledger.SiteOf(new() { Type = wait.Type, Call = wait.IsTask ? "await" : "a blocking call", IsOurs = true, IsAwait = wait.IsTask }, subject);
+        Tally<SiteTotals> lines = _lines.GetValueOrDefault(primitive) ?? (_lines[primitive] = new());
+        ThreadStack? stack = null;
+        foreach ((ThreadStack seen, double from, double to) in during.Where(run => run.Stack.IsOurs))
+        {
+            lines.Add(ledger.SiteOf(stack = seen), Math.Min(to, wait.To) - Math.Max(from, wait.From));
+        }
 
-        // A thread may wait for two locks in quick succession, and samples place it only roughly.
-        ThreadStack? stack = during.Where(run => run.Stack.IsOurs).OrderBy(run => Math.Min(run.To, wait.To) - Math.Max(run.From, wait.From)).LastOrDefault().Stack;
-        SiteTotals? known = _instances.GetValueOrDefault((wait.Type, wait.Instance));
-        SiteTotals? site = wait.IsTask ? known ?? AwaitOf(wait) : stack is null ? known : ledger.SiteOf(stack);
+        if (wait.IsTask && (lines.Count == 0 || primitive.Timed.Count % AwaitsPerVote == 0))
+        {
+            VoteByAwait(wait, lines);
+        }
 
         // Samples have counted a thread's wait already, and so have the runtime's events if the lock was its own.
-        bool isCounted = wait.IsTask ? site is { First: { IsAwait: true, Site: not null } } : isSampled || (stack is null && during.Length > 0);
-        if (!isCounted && stack is null)
+        if (wait.IsTask || !(isSampled || (stack is null && during.Length > 0)))
         {
-            string? subject = ledger.Sites.Count < MostRemembered ? wait.Name ?? wait.HeldAt?.ToString() : null;
-            site = ledger.SiteOf(new() { Type = wait.Type, Call = wait.IsTask ? "await" : "a blocking call", IsOurs = true, IsAwait = wait.IsTask }, subject);
+            ledger.AddWait(stack is null ? primitive : ledger.SiteOf(stack), stack ?? primitive.First, wait.Thread, wait.From, wait.To);
         }
 
-        if (site is null)
-        {
-            return;
-        }
-
-        stack ??= site.First;
-        if (!isCounted)
-        {
-            ledger.AddWait(site, stack, wait.Thread, wait.From, wait.To);
-        }
-
-        // The task events have counted it, unless it fell between their slices. This keeps its length in any case.
-        site.CountWait(wait.From, wait.To, wait.IsTask && isCounted ? 0 : 1);
+        primitive.CountWait(wait.From, wait.To);
         if (wait.Name is not null)
         {
-            site.Names.Add(wait.Name, wait.To - wait.From);
+            primitive.Names.Add(wait.Name, wait.To - wait.From);
         }
 
-        if (stack.CanHaveHolder)
+        if (primitive.First.CanHaveHolder)
         {
-            NoteInstance(wait, site, known);
-            AddOwner(wait, stack, site);
+            AddOwner(wait, stack ?? primitive.First, primitive);
         }
     }
 
-    /// <summary>Waits that no line could be found for are in the totals of the task events already, if those saw that primitive at all.</summary>
     public void Finish()
     {
-        SiteTotals[] placed = [.. ledger.Sites.Where(site => site.First is { IsOurs: true, IsAwait: true, Site: not null })];
-        foreach (SiteTotals site in ledger.Sites.Where(site => site.First is { IsAwait: true, Site: null }))
+        foreach ((SiteTotals primitive, Tally<SiteTotals> lines) in _lines.Where(entry => entry.Value.Count > 0))
         {
-            site.Time = placed.Any(other => other.Group == site.Group) ? 0 : site.Time;
+            SiteTotals main = lines.Ranked.First().Key;
+            main.Absorb(primitive);
+
+            // The task events have counted these waits too, and by line.
+            primitive.Time = primitive.First.IsAwait ? 0 : primitive.Time;
+            main.Join(primitive);
+            foreach ((SiteTotals site, double time) in lines.Ranked.Where(line => main.First.Field is null || line.Key.First.Field is null))
+            {
+                if (site.First.CanHaveHolder && time * 2 > _lines.Values.Sum(others => others[site]))
+                {
+                    main.Join(site);
+                }
+            }
         }
     }
 
-    private SiteTotals? AwaitOf(LibraryWait wait) =>
-        _awaits.Where(each => each.Site.First.Type == wait.Type && Math.Abs(each.From - wait.From) < SameWaitMs && each.To > wait.To - SameWaitMs)
-            .OrderBy(each => Math.Abs(each.From - wait.From) + Math.Abs(each.To - wait.To)).FirstOrDefault().Site;
-
-    // Sites with different fields have different locks. That they seem to share one is the samples' roughness.
-    private void NoteInstance(LibraryWait wait, SiteTotals site, SiteTotals? known)
+    private void VoteByAwait(LibraryWait wait, Tally<SiteTotals> lines)
     {
-        SiteTotals found = wait.IsTask && site.First.Site is null ? AwaitOf(wait) ?? site : site;
-        if (known is not null && (known.First.Field is null || found.First.Field is null))
+        if (_awaits.Where(each => each.Site.First.Type == wait.Type && Math.Abs(each.From - wait.From) < SameWaitMs && each.To > wait.To - SameWaitMs)
+            .OrderBy(each => Math.Abs(each.From - wait.From) + Math.Abs(each.To - wait.To)).FirstOrDefault().Site is { } site)
         {
-            known.Join(site);
-            known.Join(found);
-        }
-
-        if (wait.Instance != 0 && known?.First.Site is null && (known is not null || _instances.Count < MostRemembered))
-        {
-            _instances[(wait.Type, wait.Instance)] = found;
+            lines.Add(site, wait.To - wait.From);
         }
     }
 

@@ -19,9 +19,9 @@ internal sealed class SiteTotals(ThreadStack first)
     public double TimeCutShort { get; set; }
 
     /// <summary>The waits that were timed one by one.</summary>
-    public Durations Timed { get; } = new();
+    public Durations Timed { get; private set; } = new();
 
-    /// <summary>The times for which samples alone showed a thread here without a break.</summary>
+    /// <summary>The times for which a thread was seen here without a break, by samples or by events that time only a part of a wait.</summary>
     public Durations Stretches { get; } = new();
 
     public double TimeInShortWaits { get; private set; }
@@ -36,7 +36,7 @@ internal sealed class SiteTotals(ThreadStack first)
     public Tally<Blame> Holders { get; } = new();
 
     /// <summary>Owners that the library reported after the wait. They confirm <see cref="Holders"/>, or stand in for them.</summary>
-    public Tally<Blame> ReportedHolders { get; } = new();
+    public Tally<Blame> ReportedHolders { get; private set; } = new();
 
     /// <summary>The same for all sites that were seen to wait for one object.</summary>
     public SiteTotals Group => _joined is null ? this : _joined = _joined.Group;
@@ -53,6 +53,15 @@ internal sealed class SiteTotals(ThreadStack first)
         Time += time;
         TimeOnPool += stack.IsOnPool ? time : 0;
         Callers.Add(stack.Callers, time);
+    }
+
+    /// <summary>Takes over what the library has reported.</summary>
+    public void Absorb(SiteTotals reported)
+    {
+        (Timed, TimeInShortWaits) = (Durations.Sum([Timed, reported.Timed]), first.IsAwait ? TimeInShortWaits : TimeInShortWaits + reported.TimeInShortWaits);
+        Names.Add(reported.Names);
+        ReportedHolders.Add(reported.ReportedHolders);
+        (reported.Timed, reported.TimeInShortWaits, reported.ReportedHolders) = (new(), 0, new());
     }
 
     public void Join(SiteTotals other)

@@ -264,7 +264,7 @@ internal sealed class StackReader
             OwnerOf(frame),
             (acquire is null ? frame : frame.At(acquire)).Location,
             new(calls.Length <= CallsKept ? calls : [.. calls[..(CallsKept / 2)], new("..."), .. calls[^(CallsKept / 2)..]]),
-            type != WaitType.None || Callees.Any(callee => callee.IsInputOutput));
+            type is not (WaitType.None or WaitType.Spin) || Callees.Any(callee => callee.IsInputOutput));
     }
 
     private static string OwnerOf(Frame frame) => Lending.ClassOf(frame.Member.Type);

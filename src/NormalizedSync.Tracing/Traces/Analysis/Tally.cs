@@ -14,6 +14,16 @@ internal sealed class Tally<TKey>(int limit = 1_024)
 
     public IEnumerable<(TKey Key, double Ms)> Ranked => _times.OrderByDescending(entry => entry.Value).Select(entry => (entry.Key, entry.Value));
 
+    public double this[TKey key] => _times.GetValueOrDefault(key);
+
+    public void Add(Tally<TKey> other)
+    {
+        foreach ((TKey key, double ms) in other._times)
+        {
+            Add(key, ms);
+        }
+    }
+
     public void Add(TKey key, double ms)
     {
         if (_times.Count < limit || _times.ContainsKey(key))

@@ -177,6 +177,10 @@ internal sealed class WaitTracker(Ledger ledger, HoldLog holds, bool isSampled)
             {
                 site.CountWait(wait.Start, end);
             }
+            else
+            {
+                site.Stretches.Add(wait.Start, end);
+            }
         }
     }
 
