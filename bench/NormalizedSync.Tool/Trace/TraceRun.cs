@@ -167,6 +167,9 @@ internal sealed class TraceRun
             Watch(recorder.Current!, Math.Min(left, window), launch, _ => Invariant($"No stall in {clock.Elapsed.TotalSeconds:0} s"));
             recorder.Turn(isLast: left <= window || _interrupt.IsCancellationRequested);
             report = Analyze(reader, recorder.Capture, target);
+
+            // Left to itself, the collector lets the garbage of many windows pile up.
+            GC.Collect();
         }
         while (report.Stall(stallMs) is null && recorder.Current is not null);
 

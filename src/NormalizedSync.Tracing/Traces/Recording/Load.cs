@@ -22,12 +22,12 @@ internal readonly record struct Load(double Cores, double AwaitBytes)
     public bool IsIdle => Cores < IdleCores;
 
     /// <summary>
-    /// While they are on, task events halve a busy service's throughput and the sampler takes a quarter, so these shares of the time cost it 2 or 3% each.
+    /// Either can take most of a busy service's throughput while it is on, so each gets about 3% of the time.
     /// Awaits get the longer slices, because one is timed only if it ends in the slice in which it began.
     /// </summary>
     public static (TimeSpan On, TimeSpan Off) Slices(Role role) => role == Role.Awaits
-        ? (TimeSpan.FromMilliseconds(100), TimeSpan.FromMilliseconds(2400))
-        : (TimeSpan.FromMilliseconds(30), TimeSpan.FromMilliseconds(500));
+        ? (TimeSpan.FromMilliseconds(100), TimeSpan.FromMilliseconds(3400))
+        : (TimeSpan.FromMilliseconds(25), TimeSpan.FromMilliseconds(1000));
 
     public bool IsTooHighFor(Role role) => AwaitBytes >= Flood || (Cores >= BusyCores && AwaitBytes >= (role == Role.Awaits ? ManyAwaits : SomeAwaits));
 }

@@ -93,7 +93,7 @@ internal static class Findings
             InTimer: Part(site => site.First.IsInTimer ? site.Time : 0),
             Upgradeable: Part(site => site.First.Instruction?.Callee.NameHas("Upgradeable") == true ? site.Time : 0),
             NeverEnds: longest >= WholeTrace * ledger.Duration && (!isTimed || first.IsAwait || first.IsOurs),
-            IsCutShort: coverage.Awaits < Coverage.Whole && Part(site => site.TimeCutShort) > WholeTrace / 2));
+            IsCutShort: coverage.Awaits < Coverage.Whole / 2 && Part(site => site.TimeCutShort) > WholeTrace / 2));
         return finding with { LibraryHelps = helps, Advice = advice };
 
         double Part(Func<SiteTotals, double> of) => sites.Sum(of) / time;
