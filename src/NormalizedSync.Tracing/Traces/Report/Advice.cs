@@ -7,7 +7,7 @@ namespace NormalizedSync.Tracing.Traces;
 /// <param name="OnPool">Spent by pool threads.</param>
 /// <param name="InTimer">Spent in a timer's callback.</param>
 /// <param name="Upgradeable">Spent waiting for an upgradeable read lock.</param>
-/// <param name="NeverEnds">Whether a wait lasted all through the trace.</param>
+/// <param name="NeverEnds">Whether a wait with no end in sight took up much of the trace.</param>
 /// <param name="IsCutShort">Whether most awaits outlasted their slices.</param>
 internal readonly record struct Circumstances(
     bool HoldersShow = false, double ShortWaits = 0, double HolderBlocked = 0, double OnPool = 0, double InTimer = 0, double Upgradeable = 0, bool NeverEnds = false, bool IsCutShort = false);

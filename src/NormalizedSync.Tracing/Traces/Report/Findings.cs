@@ -92,7 +92,7 @@ internal static class Findings
             OnPool: Part(site => site.TimeOnPool),
             InTimer: Part(site => site.First.IsInTimer ? site.Time : 0),
             Upgradeable: Part(site => site.First.Instruction?.Callee.NameHas("Upgradeable") == true ? site.Time : 0),
-            NeverEnds: longest >= WholeTrace * ledger.Duration && (!isTimed || first.IsAwait || first.IsOurs),
+            NeverEnds: longest >= Math.Max(StallMs, ledger.Duration / 3) && (!isTimed || first.IsAwait || first.IsOurs),
             IsCutShort: coverage.Awaits < Coverage.Whole / 2 && Part(site => site.TimeCutShort) > WholeTrace / 2));
         return finding with { LibraryHelps = helps, Advice = advice };
 
