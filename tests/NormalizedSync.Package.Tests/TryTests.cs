@@ -37,7 +37,7 @@ public sealed class TryTests
                   <packageSources><clear /></packageSources>
                 </configuration>
                 """)
-            .Write("The Shop/Shop.csproj", Checkout.Project("netstandard2.0;net10.0"))
+            .Write("The Shop/Shop.csproj", Checkout.Project("net45;netstandard2.0"))
             .Write("The Shop/Shop.cs", Shop)
             .Write("Driver/Driver.csproj", Checkout.Project("net10.0", Program + """<ItemGroup><ProjectReference Include="../The Shop/Shop.csproj" /></ItemGroup>"""))
             .Write("Driver/Program.cs", """Console.WriteLine($"{args[0]} {new Shop().Cost()}");""");

@@ -97,8 +97,8 @@ internal sealed class TrialBuilder(Input input, IReadOnlyList<string> only, Acti
             {
                 if (files.TryGetValue(Paths.Real(path), out var file))
                 {
-                    // Errors, stack traces and CallerFilePath name the user's file.
-                    File.WriteAllBytes(Mirrored(path), (file with { Text = $"#line 1 \"{path}\"\n{file.Text}" }).Encode());
+                    // Errors, stack traces and CallerFilePath name the user's file, if there is one.
+                    File.WriteAllBytes(Mirrored(path), (file.Bytes is null ? file : file with { Text = $"#line 1 \"{path}\"\n{file.Text}" }).Encode());
                 }
             }
 
