@@ -67,7 +67,7 @@ plant 'Bypass: the waiter keeps its reservation' $queue "$lock.*passed_over_as_a
     'SetStatus(waiter, WaiterStatus.Bypassed, reserve: false);' 'waiter.Status = WaiterStatus.Bypassed;'
 
 plant 'Bypass: those behind wait for it all the same' $order "$lock.*stuck_in_a_callback_gets_in" \
-    'if (waiter.Status == WaiterStatus.Bypassed)' 'if (false)' Deadlock
+    'if (waiter.Status == WaiterStatus.Bypassed)' 'if (false)' Livelock
 
 plant 'Bypass: a reservation behind it waits for it' $order "$lock.*reserves_behind" \
     'ahead!.Status != WaiterStatus.Bypassed && ' ''
