@@ -66,11 +66,12 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
             Since = _observed is null ? Untimed : Clock.Now;
             _token = token;
             _registration = token.CanBeCanceled ? Callbacks.Register(Cancel, this, token) : default;
-            do
+
+            // Not do-while: at the end of a finally block, that crashes the SDK's trimming analyzer.
+            for (bool hasJoined = false; !hasJoined; hasJoined = queue.TryJoin(this, ref listing))
             {
                 Arm(timeout, ref listing);
             }
-            while (!queue.TryJoin(this, ref listing));
         }
 
         listing?.Return();
