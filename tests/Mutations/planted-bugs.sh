@@ -134,7 +134,7 @@ plant 'Batches: later writers keep the readers out' $order "$modes.*go_in_a_row"
     'isDue = _writers == 0 || isOverdue' 'isDue = _writers == 0' batches
 
 plant 'Batches: a turn outlives its readers' $order "$modes.*leaves_no_turn" \
-    '_writersBeforeReaders = _shared.First is null ? NoBatch : _writersBeforeReaders;' '' 'does not pass a writer'
+    '_writersBeforeReaders = _shared.First is null ? NoBatch : _writersBeforeReaders;' '' 'slept on until a timeout'
 
 plant 'Hand-off: it is not taken back from a thread in a callback' $queue "$modes.*handed_the_lock_in_a_callback" \
     'TakeBack(waiter);' '' Deadlock

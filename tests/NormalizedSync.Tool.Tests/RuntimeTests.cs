@@ -1,4 +1,3 @@
-using System.Diagnostics;
 using System.Reflection;
 using NormalizedSync.Testing;
 
@@ -7,23 +6,21 @@ namespace NormalizedSync.Tool.Tests;
 /// <summary>The built program in a process of its own, on each runtime that it is built for.</summary>
 public class RuntimeTests : ToolFixture
 {
-    private static string Dotnet => Environment.GetEnvironmentVariable("DOTNET_HOST_PATH") ?? "dotnet";
-
     [TestCase("net10.0", ".NET 10.", new[] { "NormalizedLock", "Monitor", "Lock" })]
     [TestCase("net8.0", ".NET 8.", new[] { "NormalizedLock", "Monitor" })]
     [TestCase("net462", "Mono", new[] { "NormalizedLock", "Monitor" })]
-    public async Task The_tool_measures_the_portable_path_in_a_child_and_reads_its_own_file(string framework, string runtime, string[] contenders)
+    public void The_tool_measures_the_portable_path_in_a_child_and_reads_its_own_file(string framework, string runtime, string[] contenders)
     {
-        using Process compare = Start(framework, "compare", "--quick", "--scenario", "lock-portable", "--length", "0.01", "--json", PathOf("r.json"), "--html", PathOf("r.html"));
-        Outcome measured = await Finish(compare);
+        using Child compare = Start(framework, "compare", "--quick", "--scenario", "lock-portable", "--length", "0.01", "--json", PathOf("r.json"), "--html", PathOf("r.html"));
+        Outcome measured = Finish(compare);
         Assert.That(measured.ExitCode, Is.Zero, measured.Errors);
 
         Report report = ReportFile.Read(PathOf("r.json"));
         Assert.That(report.Machine.Runtime, Does.StartWith(IsRealFramework(framework) ? ".NET Framework" : runtime));
         Assert.That(report.Measurements.Single().Series.Select(series => series.Contender), Is.EqualTo(contenders));
 
-        using Process diff = Start(framework, "diff", PathOf("r.json"), PathOf("r.json"));
-        Outcome compared = await Finish(diff);
+        using Child diff = Start(framework, "diff", PathOf("r.json"), PathOf("r.json"));
+        Outcome compared = Finish(diff);
         Assert.That(compared.ExitCode, Is.Zero, compared.Errors);
         Assert.That(compared.Output, Does.Contain("Nothing got worse").And.Not.Match("\u001b"));
     }
@@ -31,11 +28,11 @@ public class RuntimeTests : ToolFixture
     [TestCase("net10.0")]
     [TestCase("net8.0")]
     [TestCase("net462")]
-    public async Task A_program_and_the_cold_start_run_beside_busy_processes(string framework)
+    public void A_program_and_the_cold_start_run_beside_busy_processes(string framework)
     {
-        using Process compare = Start(
+        using Child compare = Start(
             framework, "compare", "--quick", "--busy", "--scenario", "program-queue-2,cold-start", "--rounds", "1", "--length", "0.01", "--json", PathOf("r.json"), "--html", PathOf("r.html"));
-        Outcome outcome = await Finish(compare);
+        Outcome outcome = Finish(compare);
         Assert.That(outcome.ExitCode, Is.Zero, outcome.Errors);
 
         IReadOnlyList<Measurement> measurements = ReportFile.Read(PathOf("r.json")).Measurements;
@@ -47,25 +44,25 @@ public class RuntimeTests : ToolFixture
     [Test]
     public void A_loop_that_is_recompiled_under_its_lock_reports_its_longest_turn()
     {
-        using Process child = Start("net10.0", "measure-recompiled-loop", bool.TrueString);
+        using Child child = Start("net10.0", "measure-recompiled-loop", bool.TrueString);
 
-        Assert.That(async () => ChildProcess.Parse((await Finish(child)).Output), Is.Positive);
+        Assert.That(ChildProcess.Parse(Finish(child).Output), Is.Positive);
     }
 
     [Test]
     [Platform("Linux")]
     public void The_busy_processes_end_when_the_tool_is_killed()
     {
-        using Process compare = Start("net10.0", "compare", "--quick", "--busy", "--scenario", "pause", "--rounds", "200");
+        using Child compare = Start("net10.0", "compare", "--quick", "--busy", "--scenario", "pause", "--rounds", "200");
         string[] children = [];
         try
         {
-            Patience.Until(() => (children = [.. Directory.GetDirectories("/proc").Where(folder => Status(folder) is [_, string parent, ..] && parent == $"{compare.Id}")])
+            Patience.Until(() => (children = [.. Directory.GetDirectories("/proc").Where(folder => Status(folder) is [_, string parent, ..] && parent == compare.Pid)])
                 .Length == Environment.ProcessorCount);
         }
         finally
         {
-            compare.Kill();
+            compare.Signal("KILL");
         }
 
         Assert.That(() => Patience.Until(() => children.All(child => Status(child) is [] or ["Z", ..])), Throws.Nothing);
@@ -75,10 +72,10 @@ public class RuntimeTests : ToolFixture
     }
 
     [Test]
-    public async Task Dotnet_run_starts_the_tool_without_being_told_a_framework()
+    public void Dotnet_run_starts_the_tool_without_being_told_a_framework()
     {
-        using Process run = Launch(Dotnet, ["run", "--no-build", "-c", Metadata("configuration"), "--project", Metadata("project"), "--", "diff", KeptFile, KeptFile]);
-        Outcome outcome = await Finish(run);
+        using var run = new Child([Child.Dotnet, "run", "--no-build", "-c", Metadata("configuration"), "--project", Metadata("project"), "--", "diff", KeptFile, KeptFile]);
+        Outcome outcome = Finish(run);
 
         Assert.That(outcome.Output, Does.Contain("Nothing got worse"), outcome.Errors);
     }
@@ -88,29 +85,13 @@ public class RuntimeTests : ToolFixture
 
     private static bool IsRealFramework(string framework) => framework == "net462" && OperatingSystem.IsWindows();
 
-    private static Process Start(string framework, params string[] arguments) => IsRealFramework(framework) ? Launch(Metadata(framework), arguments) : Launch(
-        framework switch
-        {
-            "net462" => Prerequisite.Program("mono"),
-            "net8.0" => Prerequisite.Dotnet8,
-            _ => Dotnet,
-        },
-        [Metadata(framework), .. arguments]);
-
-    private static Process Launch(string host, string[] arguments) =>
-        Process.Start(new ProcessStartInfo(host, arguments) { RedirectStandardOutput = true, RedirectStandardError = true });
-
-    private static async Task<Outcome> Finish(Process process)
+    private static Child Start(string framework, params string[] arguments) => new(framework switch
     {
-        try
-        {
-            string[] text = await Task.WhenAll(process.StandardOutput.ReadToEndAsync(), process.StandardError.ReadToEndAsync()).WaitAsync(4 * Patience.Limit);
-            await process.WaitForExitAsync();
-            return new Outcome(process.ExitCode, text[0], text[1]);
-        }
-        finally
-        {
-            process.Kill(entireProcessTree: true);
-        }
-    }
+        _ when IsRealFramework(framework) => [Metadata(framework), .. arguments],
+        "net462" => [Prerequisite.Program("mono"), Metadata(framework), .. arguments],
+        "net8.0" => [Prerequisite.Dotnet8, Metadata(framework), .. arguments],
+        _ => [Child.Dotnet, Metadata(framework), .. arguments],
+    });
+
+    private static Outcome Finish(Child child) => new(child.ExitCode(), child.Output, child.Errors);
 }

@@ -1,121 +1,92 @@
 using System.Collections.Concurrent;
 using System.Diagnostics;
 using System.Globalization;
-using System.Reflection;
-using System.Runtime.InteropServices;
 
 namespace NormalizedSync.Testing;
 
-/// <summary>A running program that a test has started: the tool, or one for the tool to look at. Disposing ends it.</summary>
-internal sealed class Child : IDisposable
+/// <summary>A running program that a test has started. Disposing ends it.</summary>
+internal sealed partial class Child : IDisposable
 {
-    public const string Net8 = "net8.0";
-    public const string Net10 = "net10.0";
-
-    /// <summary>Runs the net10.0 build on .NET 11, through tests/Launcher.</summary>
-    public const string Net11 = "net11.0";
-
-    private static readonly Lazy<string> s_launcher = new(BuildLauncher);
-
     private readonly Process _process;
     private readonly ConcurrentQueue<string> _output = new();
     private readonly ConcurrentQueue<string> _errors = new();
+    private readonly Thread[] _readers;
 
+#if NET
     public Child(IEnumerable<string> command, params (string Name, string Value)[] environment)
+        : this(new ProcessStartInfo(command.First(), command.Skip(1)), [], [.. environment.Select(variable => $"{variable.Name}={variable.Value}")])
     {
-        var start = new ProcessStartInfo(command.First(), command.Skip(1))
-        {
-            RedirectStandardInput = true,
-            RedirectStandardOutput = true,
-            RedirectStandardError = true,
-        };
-        Array.ForEach(environment, variable => start.Environment[variable.Name] = variable.Value);
-        _process = Process.Start(start)!;
-        _process.OutputDataReceived += (_, line) => Keep(_output, line.Data);
-        _process.ErrorDataReceived += (_, line) => Keep(_errors, line.Data);
-        _process.BeginOutputReadLine();
-        _process.BeginErrorReadLine();
     }
+#endif
+
+    /// <param name="start">The program and its arguments.</param>
+    /// <param name="notInherited">The prefixes of variables that the program must not inherit.</param>
+    /// <param name="environment">Variables, as <c>NAME=value</c>.</param>
+    public Child(ProcessStartInfo start, string[] notInherited, string[] environment)
+    {
+        start.UseShellExecute = false;
+        start.RedirectStandardInput = start.RedirectStandardOutput = start.RedirectStandardError = true;
+        foreach (string name in start.Environment.Keys.Where(name => notInherited.Any(prefix => name.StartsWith(prefix, StringComparison.OrdinalIgnoreCase))).ToList())
+        {
+            start.Environment.Remove(name);
+        }
+
+        foreach (string[] variable in environment.Select(text => text.Split(['='], 2)))
+        {
+            start.Environment[variable[0]] = variable[1];
+        }
+
+        _process = Process.Start(start)!;
+        _readers = [Read(_process.StandardOutput, _output), Read(_process.StandardError, _errors)];
+    }
+
+    /// <summary>The executable of the SDK that runs the tests.</summary>
+    public static string Dotnet => Environment.GetEnvironmentVariable("DOTNET_HOST_PATH") ?? "dotnet";
 
     public string Pid => _process.Id.ToString(CultureInfo.InvariantCulture);
 
     public bool HasExited => _process.HasExited;
 
-    public string Output => string.Join('\n', _output);
+    public string Output => string.Join("\n", _output);
 
-    public string Errors => string.Join('\n', _errors);
+    public string Errors => string.Join("\n", _errors);
 
     public TextWriter Input => _process.StandardInput;
 
-    private static string Dotnet => Environment.GetEnvironmentVariable("DOTNET_HOST_PATH") ?? "dotnet";
-
-    /// <summary>The command that runs a class of NormalizedSync.Tracing.Target on that runtime.</summary>
-    public static string[] Scenario(string framework, params string[] arguments) =>
-        [.. Program("NormalizedSync.Tracing.Target", framework), .. arguments];
-
-    /// <summary>A project with one framework has none in the name of its folder.</summary>
-    public static string[] Program(string project, string? framework, string? assembly = null)
-    {
-        string host = framework switch { Net8 => Prerequisite.Dotnet8, Net11 => s_launcher.Value, _ => Dotnet };
-        string folder = Metadata("Programs").Replace("{0}", project);
-        return [host, Path.Combine(framework is null || Directory.Exists(folder) ? folder : $"{folder}_{(framework == Net11 ? Net10 : framework)}", $"{assembly ?? project}.dll")];
-    }
-
-    /// <summary>Tests that a shell has started in the background ignore Ctrl-C, and the tool would inherit that.</summary>
-    public static string[] ToolCommand(params string[] arguments) =>
-        [.. OperatingSystem.IsLinux() ? ["env", "--default-signal=INT"] : Array.Empty<string>(), .. Program("NormalizedSync.Tool", Net10, "normalized-sync"), .. arguments];
-
-    public static Child Tool(params string[] arguments) => new(ToolCommand(arguments));
-
-    /// <summary>Waits until the program has printed this, to either stream.</summary>
-    public Child Printed(string text)
-    {
-        Patience.Until(() => _output.Concat(_errors).Any(line => line.Contains(text, StringComparison.Ordinal)), $"the program prints '{text}'");
-        return this;
-    }
-
-    /// <summary>Sends a signal as a shell would: INT is Ctrl-C.</summary>
-    public void Signal(string name)
-    {
-        using var kill = new Child(["sh", "-c", $"kill -{name} {Pid}"]);
-        Assert.That(kill.ExitCode(), Is.Zero, kill.Errors);
-    }
-
     /// <summary>Waits for the end, and for all of the output.</summary>
-    public int ExitCode()
-    {
-        if (!_process.WaitForExitAsync().Wait(4 * Patience.Limit))
-        {
-            throw new TimeoutException($"The program is still running. It printed:\n{Output}\n{Errors}");
-        }
-
-        return _process.ExitCode;
-    }
+    public int ExitCode(int milliseconds = 4 * Patience.Milliseconds) => _process.WaitForExit(milliseconds) && _readers.All(reader => reader.Join(milliseconds))
+        ? _process.ExitCode
+        : throw new TimeoutException($"{_process.StartInfo.FileName} is still running. It printed:\n{Output}\n{Errors}");
 
     public void Dispose()
     {
+#if NET
         _process.Kill(entireProcessTree: true);
-        _process.WaitForExit(Patience.Limit);
+#else
+        if (!HasExited)
+        {
+            _process.Kill();
+        }
+#endif
+        _process.WaitForExit(Patience.Milliseconds);
         _process.Dispose();
     }
 
-    private static string Metadata(string key) => typeof(Child).Assembly.GetCustomAttributes<AssemblyMetadataAttribute>().Single(entry => entry.Key == key).Value;
-
-    // It is built for one platform, and so cannot be a reference of the tests.
-    private static string BuildLauncher()
+    // On a thread of its own, because other tests keep the pool's threads blocked.
+    private static Thread Read(StreamReader stream, ConcurrentQueue<string> lines)
     {
-        Assume.That(OperatingSystem.IsLinux() && RuntimeInformation.ProcessArchitecture == Architecture.X64, "Not applicable: the launcher has .NET 11 only on Linux x64.");
-        string output = Metadata("Programs").Replace("{0}", "Launcher");
-        using var build = new Child([Dotnet, "build", Path.GetFullPath(output + "/../../../../tests/Launcher"), "-c", "Release", "-r", "linux-x64", "--disable-build-servers"]);
-        Assert.That(build.ExitCode(), Is.Zero, build.Output);
-        return Path.GetFullPath(output + "/../release_linux-x64/Launcher");
-    }
-
-    private static void Keep(ConcurrentQueue<string> lines, string? line)
-    {
-        if (line is not null)
+        var reader = new Thread(() =>
         {
-            lines.Enqueue(line);
-        }
+            using (stream)
+            {
+                while (stream.ReadLine() is { } line)
+                {
+                    lines.Enqueue(line);
+                }
+            }
+        })
+        { IsBackground = true };
+        reader.Start();
+        return reader;
     }
 }

@@ -44,29 +44,8 @@ internal static class ChildProcess
 
     private static Dictionary<string, string> Start(string program, string arguments, string[] environment)
     {
-        var start = new ProcessStartInfo(program, arguments) { UseShellExecute = false, RedirectStandardOutput = true };
-        foreach (string name in start.Environment.Keys.Where(name => name.StartsWith("NORMALIZEDSYNC_", StringComparison.Ordinal)).ToList())
-        {
-            start.Environment.Remove(name);
-        }
-
-        foreach (var variable in Pairs(environment))
-        {
-            start.Environment[variable.Key] = variable.Value;
-        }
-
-        using var child = Process.Start(start)!;
-        var output = Worker.Start(child.StandardOutput.ReadToEnd);
-        if (!child.WaitForExit(2 * Patience.Milliseconds))
-        {
-            child.Kill();
-            Assert.Fail($"The child process hangs: {arguments}");
-        }
-
-        Assert.That(child.ExitCode, Is.Zero, output.Result());
-        return Pairs(output.Result().Split(['\r', '\n'], StringSplitOptions.RemoveEmptyEntries));
+        using var child = new Child(new ProcessStartInfo(program, arguments), notInherited: ["NORMALIZEDSYNC_"], environment);
+        Assert.That(child.ExitCode(2 * Patience.Milliseconds), Is.Zero, $"{child.Output}\n{child.Errors}");
+        return child.Output.Split(['\n'], StringSplitOptions.RemoveEmptyEntries).Select(line => line.Split(['='], 2)).ToDictionary(parts => parts[0], parts => parts[1]);
     }
-
-    private static Dictionary<string, string> Pairs(string[] lines) =>
-        lines.Select(line => line.Split(['='], 2)).ToDictionary(parts => parts[0], parts => parts[1]);
 }
