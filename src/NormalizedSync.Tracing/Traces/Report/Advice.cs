@@ -92,9 +92,10 @@ internal static class Advice
         };
         Holder? top = finding.Holders.Count > 0 ? finding.Holders[0] : null;
         double share = (top?.WaitMs ?? 0) / finding.WaitMs, seenHeld = finding.Holders.Sum(holder => holder.WaitMs) / finding.WaitMs;
-        if (seen.InTimer >= Most && finding.Threads > 1 && top is not null && finding.Sites.Any(each => each.Location?.Method == top.Location.Method))
+        bool isHeldByWaiters = top is not null && finding.Sites.Any(each => each.Location?.Method == top.Location.Method);
+        if (seen.InTimer >= Most && finding.Threads > 1 && isHeldByWaiters)
         {
-            return (false, $"A timer's callbacks overlap: {top.Location} takes longer than the period, so the next ones queue behind it, each on a thread of the pool. "
+            return (false, $"A timer's callbacks overlap: {top!.Location} takes longer than the period, so the next ones queue behind it, each on a thread of the pool. "
                 + $"Start the next tick when this one ends, as a loop over a PeriodicTimer does, or skip a tick while one runs. {noHelp}");
         }
 
@@ -109,8 +110,9 @@ internal static class Advice
             return (false, $"{BlockedHolder(finding, held, seen)}Move that call out from under it{more}. {noHelp}");
         }
 
-        bool isShort = seen.ShortWaits >= Most;
-        if (!isShort && seenHeld < Most && (seen.NeverEnds || (seen.HoldersShow && finding.AverageWaitMs >= Findings.StallMs)))
+        // On a saturated monitor, barging makes waits long though the waiters' own code keeps taking and releasing it.
+        bool isShort = seen.ShortWaits >= Most, changesHands = finding.Kind == WaitType.Lock && isHeldByWaiters;
+        if (!isShort && seenHeld < Most && (seen.NeverEnds || (seen.HoldersShow && !changesHands && finding.AverageWaitMs >= Findings.StallMs)))
         {
             return (false, $"These waits are long, and for most of their time nobody was seen with {held}. It may never have been released, or have been taken before the trace. "
                 + (site.Instruction?.Callee.BlocksOn == WaitKind.Mutex ? WaitKind.Mutex.Advice + " " : "") + "normalized-sync hang looks for its holder.");
