@@ -45,7 +45,7 @@
 #define AwaitingPulse 1
 #define Parked        2
 #define Awake         3
-#define Bypassed          4
+#define Bypassed      4
 #define Granted       5
 #define HandedOff     6
 
@@ -452,7 +452,7 @@ inline Operate(first) {
     ::
 #ifdef PLAIN_GUARDED_BIT
         copy = load(Word) & ~(Guarded | WriterWaits);
-        d_step { hasRoom; Push(Word, load(Word) | Guarded); Apply(); Serve() };
+        d_step { hasRoom; Push(Word, copy | Guarded); Apply(); Serve() };
 #else
         d_step { drained || (load(Word) & Guarded); copy = load(Word) & ~(Guarded | WriterWaits); memory[Word] = memory[Word] | Guarded; Apply(); Serve() };
 #endif

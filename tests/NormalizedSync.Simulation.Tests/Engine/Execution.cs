@@ -107,8 +107,9 @@ internal sealed class Execution(Machine machine, Bounds bounds, Step[] steps, Sc
 
     public override void Pause(int count)
     {
+        // One pause uses up a spin. A thread's first spin is never stretched.
+        Running.Time += count * (Running.Meter.Pauses == 0 ? Tuning.SpinTime : Tuning.SpinTime << Tuning.Doublings);
         Running.Meter.Pauses += count;
-        Running.Time += count * (Tuning.SpinTime << Tuning.Doublings);
     }
 
     public override void Work(long duration)

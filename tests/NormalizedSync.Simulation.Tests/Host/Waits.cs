@@ -114,7 +114,10 @@ internal static class Scheduler
 
     public static bool CurrentThreadMayPump => World.Current.Running.Pumps;
 
-    public static bool IsPoolThread => !World.Current.Machine.HasAddressWait;
+    public static bool IsPoolThread => HasOnlyPoolThreads || !World.Current.Machine.HasAddressWait;
+
+    /// <summary>For the rest of this simulation.</summary>
+    public static bool HasOnlyPoolThreads { get; set; }
 
     /// <summary>In a search, a yield lasts until something changes, so no thread would ever race its park against a release.</summary>
     public static int YieldsBeforePark => World.Current is TimedWorld || World.Current.Machine.Yields ? Tuning.Yields : 0;

@@ -125,7 +125,8 @@ public partial class SemaphoreTests
             () =>
             {
                 var semaphore = new NormalizedSemaphoreSlim(0);
-                Task<bool> task = null!;
+                Scheduler.HasOnlyPoolThreads = true;
+                Task<bool> ahead = QueueTask(semaphore), task = null!;
                 SimulatedThread first = Start("first", () =>
                 {
                     Install(handler, () => Visit(semaphore), () => task.IsCompleted);
@@ -136,7 +137,9 @@ public partial class SemaphoreTests
                 });
                 task = QueueTask(semaphore);
 
-                // It parks again, and now that there is a task, in the way that tells the thread pool.
+                // It has queued behind a task, so it parks again in the way that tells the thread pool.
+                Prepare(() => semaphore.Release());
+                Check(Await(ahead));
                 Prepare(() => Work(5 * Millisecond));
                 World.Current.Wake(first);
                 semaphore.Release();

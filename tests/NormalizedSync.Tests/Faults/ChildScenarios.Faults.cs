@@ -179,6 +179,10 @@ internal static partial class ChildScenarios
         FullHeap.Fill();
         bool returned = FullHeap.Try(release);
         FullHeap.Free();
+#if NET
+        // The pool's queue needs large arrays, for which the regions that held the ballast must first be given back.
+        GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
+#endif
         if (!returned)
         {
             release();
