@@ -114,7 +114,9 @@ internal sealed partial class ScaleTests
         {
             var wait = semaphore.WaitAsync(TimeSpan.FromHours(1), source.Token);
             semaphore.Release();
-            Patience.Until(() => wait.IsCompleted);
+
+            // Before .NET 9 it completes on the pool, as the runtime's does. Polling would sleep for each.
+            Assert.That(wait.Wait(Patience.Limit));
         }
 
         // Mono drops disposed timers only when another one fires.
