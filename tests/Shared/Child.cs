@@ -60,14 +60,15 @@ internal sealed partial class Child : IDisposable
 
     public void Dispose()
     {
-#if NET
-        _process.Kill(entireProcessTree: true);
-#else
         if (!HasExited)
         {
+#if NET
+            _process.Kill(entireProcessTree: true);
+#else
             _process.Kill();
-        }
 #endif
+        }
+
         _process.WaitForExit(Patience.Milliseconds);
         _process.Dispose();
     }
