@@ -1,6 +1,8 @@
 #if NET
 namespace NormalizedSync.Tests;
 
+// Spare waiters belong to the whole process, so other tests would take them.
+[NonParallelizable]
 internal sealed partial class AllocationTests
 {
     private const int Calls = 50;

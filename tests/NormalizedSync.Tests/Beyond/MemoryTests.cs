@@ -1,6 +1,7 @@
 namespace NormalizedSync.Tests;
 
-/// <summary>Memory follows what waits now, not what once waited.</summary>
+/// <summary>Memory follows what waits now, not what once waited. These tests measure the whole heap.</summary>
+[NonParallelizable]
 internal sealed class MemoryTests
 {
     [SetUp]
