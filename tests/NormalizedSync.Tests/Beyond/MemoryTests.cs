@@ -10,7 +10,8 @@ internal sealed class MemoryTests
     [Test]
     public void An_idle_async_lock_keeps_nothing_of_a_long_queue()
     {
-        const int Locks = 1_000, Waiters = 50;
+        // So many that the test host's own drift, about a megabyte, adds little to each.
+        const int Locks = 5_000, Waiters = 20;
         var gates = new List<NormalizedAsyncLock>(Locks);
         long before = Heap.LiveBytes();
 
