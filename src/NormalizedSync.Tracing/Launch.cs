@@ -52,19 +52,7 @@ internal sealed class Launch : IDisposable
     /// <summary>Kills the command, these programs of its, and their descendants.</summary>
     public void End(IEnumerable<int> programs)
     {
-        foreach (int pid in programs.Prepend(Pid))
-        {
-            try
-            {
-                using Process process = Process.GetProcessById(pid);
-                process.Kill(entireProcessTree: true);
-            }
-            catch (Exception failure) when (failure is ArgumentException or InvalidOperationException or AggregateException or Win32Exception)
-            {
-                // It has ended, or is another user's.
-            }
-        }
-
+        ProcessTree.Kill(programs.Prepend(Pid));
         _process.WaitForExit(TargetProcess.AnswerLimit);
     }
 

@@ -1,9 +1,11 @@
+using System.ComponentModel;
+using System.Diagnostics;
 using System.Globalization;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace NormalizedSync.Tracing;
 
-/// <summary>What Linux says of processes. It asks no process anything, so it also finds one that is exiting or has diagnostics off.</summary>
+/// <summary>Finds and kills processes. It asks Linux and not the process, so it also finds one that is exiting or has diagnostics off.</summary>
 internal static class ProcessTree
 {
     /// <summary>As under Ubuntu's defaults.</summary>
@@ -31,8 +33,7 @@ internal static class ProcessTree
     /// <summary>The .NET processes among this one and its descendants, and among those that have this entry in their environment.</summary>
     public static List<(int Pid, string Name)> ProgramsUnder(int root, string? marker = null)
     {
-        List<int> all = [.. Directory.EnumerateDirectories("/proc").Select(path => int.TryParse(Path.GetFileName(path), out int pid) ? pid : 0).Where(pid => pid > 0 && pid != Environment.ProcessId)];
-        ILookup<int, int> children = all.ToLookup(ParentOf);
+        ILookup<int, int> children = Others().ToLookup(ParentOf);
         List<int> family = [root];
         for (int index = 0; index < family.Count; index++)
         {
@@ -40,10 +41,33 @@ internal static class ProcessTree
         }
 
         HashSet<int> withPort = [.. ModuleFile.Try(() => DiagnosticsClient.GetPublishedProcesses().ToList()) ?? []];
-        return [.. family.Union(all.Where(pid => marker is not null && string.Concat(Lines($"/proc/{pid}/environ")).Contains(marker, StringComparison.Ordinal)))
+        return [.. family.Union(marker is null ? [] : Marked(marker))
             .Where(pid => withPort.Contains(pid) || Lines($"/proc/{pid}/maps").Any(line => line.Contains("/libcoreclr.so", StringComparison.Ordinal)))
             .Select(pid => (pid, NameOf(pid)))];
     }
+
+    /// <summary>Those that have this entry in their environment, which a process keeps when its parent ends. None but on Linux.</summary>
+    public static IEnumerable<int> Marked(string marker) => Others().Where(pid => string.Concat(Lines($"/proc/{pid}/environ")).Contains(marker, StringComparison.Ordinal));
+
+    /// <summary>Kills the processes and their descendants, on any system.</summary>
+    public static void Kill(IEnumerable<int> processes)
+    {
+        foreach (int pid in processes)
+        {
+            try
+            {
+                using Process process = Process.GetProcessById(pid);
+                process.Kill(entireProcessTree: true);
+            }
+            catch (Exception failure) when (failure is ArgumentException or InvalidOperationException or AggregateException or Win32Exception)
+            {
+                // It has ended, or is another user's.
+            }
+        }
+    }
+
+    private static IEnumerable<int> Others() => (OperatingSystem.IsLinux() ? Directory.GetDirectories("/proc") : [])
+        .Select(path => int.TryParse(Path.GetFileName(path), out int pid) ? pid : 0).Where(pid => pid > 0 && pid != Environment.ProcessId);
 
     private static bool IsAssembly(string path) => path.EndsWith(".dll", StringComparison.OrdinalIgnoreCase);
 }

@@ -1,6 +1,7 @@
 using System.ComponentModel;
 using System.Diagnostics;
 using System.Runtime.InteropServices;
+using NormalizedSync.Tracing;
 
 namespace NormalizedSync.Tool;
 
@@ -53,9 +54,9 @@ internal sealed class RunningCommand : IAsyncDisposable
     /// <summary>Ends it. Gives the last match of the figure, and a line that may say what went wrong.</summary>
     public async Task<(string? Figure, string? Line)> EndAsync()
     {
-        Kill(_process.Id, onlyIf: !_process.HasExited);
+        ProcessTree.Kill(_process.HasExited ? [] : [_process.Id]);
         await _process.WaitForExitAsync();
-        KillOrphans();
+        ProcessTree.Kill(ProcessTree.Marked($"{Marker}={_id}"));
 
         // A descendant that was not found keeps the pipes open.
         await Task.WhenAny(Task.WhenAll(_streams), Task.Delay(TimeSpan.FromSeconds(5)));
@@ -85,19 +86,6 @@ internal sealed class RunningCommand : IAsyncDisposable
         return printed;
     }
 
-    private static void Kill(int pid, bool onlyIf)
-    {
-        try
-        {
-            using Process? process = onlyIf ? Process.GetProcessById(pid) : null;
-            process?.Kill(entireProcessTree: true);
-        }
-        catch (Exception failure) when (failure is ArgumentException or InvalidOperationException or AggregateException or Win32Exception)
-        {
-            // It has ended, or is another user's.
-        }
-    }
-
     private static double CpuOfEndedChildren()
     {
         // A struct rusage starts with the seconds and microseconds in user mode, then those in the kernel.
@@ -109,18 +97,6 @@ internal sealed class RunningCommand : IAsyncDisposable
 
     [DllImport("libc")]
     private static extern int getrusage(int who, [Out] nint[] usage);
-
-    /// <summary>A process whose parent has ended is in no tree, but still has our variable.</summary>
-    private void KillOrphans()
-    {
-        foreach (string folder in OperatingSystem.IsLinux() ? Directory.GetDirectories("/proc") : [])
-        {
-            if (int.TryParse(Path.GetFileName(folder), out int pid))
-            {
-                Kill(pid, onlyIf: SystemFile.Lines(Path.Combine(folder, "environ")).Any(line => line.Contains($"{Marker}={_id}", StringComparison.Ordinal)));
-            }
-        }
-    }
 
     private sealed class Printed
     {
