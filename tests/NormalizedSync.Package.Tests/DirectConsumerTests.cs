@@ -1,5 +1,3 @@
-using NormalizedSync.Testing;
-
 namespace NormalizedSync.Package.Tests;
 
 public sealed class DirectConsumerTests
@@ -138,7 +136,7 @@ public sealed class DirectConsumerTests
     public void One_command_migrates_a_project_which_then_builds()
     {
         Command.Run(
-            Command.Dotnet, _build.Folder, "format", "analyzers", Unmigrated.ProjectFile, "--no-restore", "--severity", "info", "--diagnostics", "NSYNC101", "NSYNC102").Succeeded();
+            Child.Dotnet, _build.Folder, "format", "analyzers", Unmigrated.ProjectFile, "--no-restore", "--severity", "info", "--diagnostics", "NSYNC101", "NSYNC102").Succeeded();
 
         var migrated = Unmigrated with { Source = File.ReadAllText(Path.Combine(_build.Folder, Unmigrated.Name, Unmigrated.FileName)) };
         Assert.That(migrated.Source, Does.Contain("NormalizedLock _gate").And.Contain("NormalizedSemaphoreSlim _slots"));

@@ -5,7 +5,7 @@ namespace NormalizedSync.Package.Tests;
 public sealed class MigrateFailureTests
 {
     [SetUp]
-    public void RunOnlyAtFullDepth() => Testing.Depth.RequireFull();
+    public void RunOnlyAtFullDepth() => Depth.RequireFull();
 
     [Test]
     public void A_build_that_fails_after_the_conversion_is_undone_with_its_lock_file()
@@ -47,7 +47,7 @@ public sealed class MigrateFailureTests
         var files = checkout.Snapshot().Keys.Append("packages.lock.json");
         Command.Run("sh", checkout.Folder, "-c", "echo $$ > \"$1\"; exec \"$0\" migrate .", InstalledTool.Program, pid);
         Assert.That(File.ReadAllText(checkout.PathOf("Shop.cs")), Does.Contain("NormalizedLock _other"));
-        Testing.Patience.Until(() => !File.Exists(pid));
+        Patience.Until(() => !File.Exists(pid));
 
         var run = checkout.Migrate(".", "--only", "Shop._alias").Succeeded();
 

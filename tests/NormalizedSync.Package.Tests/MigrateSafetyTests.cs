@@ -12,7 +12,7 @@ public sealed class MigrateSafetyTests
     [OneTimeSetUp]
     public void Migrate()
     {
-        Testing.Depth.RequireFull();
+        Depth.RequireFull();
         _checkout = new Checkout();
         Add("Host", Exe + """
             <ItemGroup>
@@ -106,7 +106,7 @@ public sealed class MigrateSafetyTests
     public void Whatever_ships_converted_code_gets_the_package([Values("Unlisted/Unlisted.csproj", "Core/Core.nuspec")] string file) => Assert.That(Text(file), Does.Contain("NormalizedSync"));
 
     [Test]
-    public void The_program_runs() => Assert.That(Command.Run(Command.Dotnet, _checkout.Folder, "Host/bin/Debug/net10.0/Host.dll").Succeeded().Output, Is.EqualTo("CoreOwn"));
+    public void The_program_runs() => Assert.That(Command.Run(Child.Dotnet, _checkout.Folder, "Host/bin/Debug/net10.0/Host.dll").Succeeded().Output, Is.EqualTo("CoreOwn"));
 
     [Test]
     public void Bugs_come_first() => Assert.That(_run.Lines.First(line => line.StartsWith('-')), Does.Contain("Buggy.cs:").And.Contain("NSYNC005"));

@@ -212,7 +212,7 @@ public sealed class MigrateSolutionTests
 
     [Test]
     public void A_friend_of_a_converted_project_runs() =>
-        Assert.That(Command.Run(Command.Dotnet, _checkout.Folder, "Friend/bin/Debug/net10.0/Friend.dll").Succeeded().Lines, Is.EqualTo(new[] { "Plain" }));
+        Assert.That(Command.Run(Child.Dotnet, _checkout.Folder, "Friend/bin/Debug/net10.0/Friend.dll").Succeeded().Lines, Is.EqualTo(new[] { "Plain" }));
 
     private static string[] Encodings() => [.. s_savedAs.Keys];
 

@@ -1,5 +1,4 @@
 using System.Text.RegularExpressions;
-using NormalizedSync.Testing;
 
 namespace NormalizedSync.Package.Tests;
 
@@ -24,8 +23,8 @@ public sealed class SampleServiceTests
 
         checkout.Migrate("Shop.csproj").Succeeded();
         checkout.Write("Program.cs", File.ReadAllText(checkout.PathOf("Program.cs")).Replace("WebApplicationBuilder builder", Watch + "WebApplicationBuilder builder"));
-        Command.Run(Command.Dotnet, checkout.Folder, "build", "-o", "bin/out").Succeeded();
-        using var shop = new Child([Command.Dotnet, checkout.PathOf("bin/out/Shop.dll")]);
+        Command.Run(Child.Dotnet, checkout.Folder, "build", "-o", "bin/out").Succeeded();
+        using var shop = new Child([Child.Dotnet, checkout.PathOf("bin/out/Shop.dll")]);
 
         string[] expected =
         [

@@ -1,5 +1,3 @@
-using NormalizedSync.Testing;
-
 namespace NormalizedSync.Package.Tests;
 
 /// <summary>The .NET 8 SDK has the oldest compiler that the package supports.</summary>

@@ -93,7 +93,7 @@ public sealed partial class SdkRuleTests
     [Test]
     public void Dotnet_format_passes_a_token_only_where_it_would_on_the_runtimes_types()
     {
-        Command.Run(Command.Dotnet, _build.Folder, "format", "analyzers", Converted.ProjectFile, "--no-restore", "--severity", "info", "--diagnostics", "CA2016").Succeeded();
+        Command.Run(Child.Dotnet, _build.Folder, "format", "analyzers", Converted.ProjectFile, "--no-restore", "--severity", "info", "--diagnostics", "CA2016").Succeeded();
 
         var changed = File.ReadLines(Path.Combine(_build.Folder, Converted.Name, Converted.FileName)).Except(Converted.Source.ReplaceLineEndings("\n").Split('\n'));
 

@@ -48,14 +48,14 @@ public sealed class TryTests
         Assert.That(run.Output, Does.Match(@"your figure +10 +5 +0\.50").And.Contain("1 of 2").And.Contain("NormalizedSync is: better").And.Match(@"migrate .The Shop.Shop\.csproj. --only Shop\._gate"));
         Assert.That(checkout.Snapshot(), Is.EqualTo(before));
         Assert.That(Directory.GetFileSystemEntries(checkout.Folder, "normalized*", new EnumerationOptions { RecurseSubdirectories = true, MatchCasing = MatchCasing.CaseInsensitive }), Is.Empty);
-        Assert.That(Command.Run(Command.Dotnet, checkout.Folder, "Driver/bin/Release/net10.0/Driver.dll", "cost").Lines, Is.EqualTo(["cost 10"]));
+        Assert.That(Command.Run(Child.Dotnet, checkout.Folder, "Driver/bin/Release/net10.0/Driver.dll", "cost").Lines, Is.EqualTo(["cost 10"]));
     }
 
     [Test]
     [Platform(Exclude = "Win")]
     public void A_server_is_judged_by_what_its_load_prints()
     {
-        Testing.Depth.RequireFull();
+        Depth.RequireFull();
         var checkout = new Checkout().Write("Server.csproj", Checkout.Project("net10.0", Program)).Write("Shop.cs", Shop).Write("Program.cs", """
             File.WriteAllText("bin/answer", $"rate {new Shop().Cost()}");
             var listener = new System.Net.Sockets.TcpListener(System.Net.IPAddress.Loopback, 0);

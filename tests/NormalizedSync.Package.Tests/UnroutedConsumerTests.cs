@@ -96,7 +96,7 @@ public sealed class UnroutedConsumerTests
     [Test]
     public void Dotnet_format_mends_the_error_with_the_packages_code_fix()
     {
-        Command.Run(Command.Dotnet, _build.Folder, "format", "analyzers", Off.ProjectFile, "--no-restore", "--diagnostics", "NSYNC201").Succeeded();
+        Command.Run(Child.Dotnet, _build.Folder, "format", "analyzers", Off.ProjectFile, "--no-restore", "--diagnostics", "NSYNC201").Succeeded();
 
         Assert.That(File.ReadAllText(Path.Combine(_build.Folder, Off.Name, Off.FileName)), Does.Contain("using (gate.EnterScope())"));
     }

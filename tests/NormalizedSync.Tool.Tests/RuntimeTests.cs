@@ -1,4 +1,3 @@
-using System.Reflection;
 using NormalizedSync.Testing;
 
 namespace NormalizedSync.Tool.Tests;
@@ -74,23 +73,20 @@ public class RuntimeTests : ToolFixture
     [Test]
     public void Dotnet_run_starts_the_tool_without_being_told_a_framework()
     {
-        using var run = new Child([Child.Dotnet, "run", "--no-build", "-c", Metadata("configuration"), "--project", Metadata("project"), "--", "diff", KeptFile, KeptFile]);
+        using var run = new Child([Child.Dotnet, "run", "--no-build", "-c", Child.Metadata("configuration"), "--project", Child.Metadata("project"), "--", "diff", KeptFile, KeptFile]);
         Outcome outcome = Finish(run);
 
         Assert.That(outcome.Output, Does.Contain("Nothing got worse"), outcome.Errors);
     }
 
-    private static string Metadata(string key) =>
-        typeof(RuntimeTests).Assembly.GetCustomAttributes<AssemblyMetadataAttribute>().Single(metadata => metadata.Key == key).Value;
-
     private static bool IsRealFramework(string framework) => framework == "net462" && OperatingSystem.IsWindows();
 
     private static Child Start(string framework, params string[] arguments) => new(framework switch
     {
-        _ when IsRealFramework(framework) => [Metadata(framework), .. arguments],
-        "net462" => [Prerequisite.Program("mono"), Metadata(framework), .. arguments],
-        "net8.0" => [Prerequisite.Dotnet8, Metadata(framework), .. arguments],
-        _ => [Child.Dotnet, Metadata(framework), .. arguments],
+        _ when IsRealFramework(framework) => [Child.Metadata(framework), .. arguments],
+        "net462" => [Prerequisite.Program("mono"), Child.Metadata(framework), .. arguments],
+        "net8.0" => [Prerequisite.Dotnet8, Child.Metadata(framework), .. arguments],
+        _ => [Child.Dotnet, Child.Metadata(framework), .. arguments],
     });
 
     private static Outcome Finish(Child child) => new(child.ExitCode(), child.Output, child.Errors);

@@ -32,6 +32,9 @@ internal sealed partial class Child
 
     public static Child Tool(params string[] arguments) => new(ToolCommand(arguments));
 
+    /// <summary>What the tests' project file says in an <c>AssemblyMetadata</c> item.</summary>
+    public static string Metadata(string key) => typeof(Child).Assembly.GetCustomAttributes<AssemblyMetadataAttribute>().Single(entry => entry.Key == key).Value;
+
     /// <summary>Waits until the program has printed this, to either stream.</summary>
     public Child Printed(string text)
     {
@@ -45,8 +48,6 @@ internal sealed partial class Child
         using var kill = new Child(["sh", "-c", $"kill -{name} {Pid}"]);
         Assert.That(kill.ExitCode(), Is.Zero, kill.Errors);
     }
-
-    private static string Metadata(string key) => typeof(Child).Assembly.GetCustomAttributes<AssemblyMetadataAttribute>().Single(entry => entry.Key == key).Value;
 
     // It is built for one platform, and so cannot be a reference of the tests.
     private static string BuildLauncher()

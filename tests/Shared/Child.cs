@@ -14,15 +14,15 @@ internal sealed partial class Child : IDisposable
 
 #if NET
     public Child(IEnumerable<string> command, params (string Name, string Value)[] environment)
-        : this(new ProcessStartInfo(command.First(), command.Skip(1)), [], [.. environment.Select(variable => $"{variable.Name}={variable.Value}")])
+        : this(new ProcessStartInfo(command.First(), command.Skip(1)), [], environment)
     {
     }
 #endif
 
     /// <param name="start">The program and its arguments.</param>
     /// <param name="notInherited">The prefixes of variables that the program must not inherit.</param>
-    /// <param name="environment">Variables, as <c>NAME=value</c>.</param>
-    public Child(ProcessStartInfo start, string[] notInherited, string[] environment)
+    /// <param name="environment">The variables to set.</param>
+    public Child(ProcessStartInfo start, string[] notInherited, params (string Name, string Value)[] environment)
     {
         start.UseShellExecute = false;
         start.RedirectStandardInput = start.RedirectStandardOutput = start.RedirectStandardError = true;
@@ -31,9 +31,9 @@ internal sealed partial class Child : IDisposable
             start.Environment.Remove(name);
         }
 
-        foreach (string[] variable in environment.Select(text => text.Split(['='], 2)))
+        foreach ((string name, string value) in environment)
         {
-            start.Environment[variable[0]] = variable[1];
+            start.Environment[name] = value;
         }
 
         _process = Process.Start(start)!;

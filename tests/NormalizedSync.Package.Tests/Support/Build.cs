@@ -12,7 +12,7 @@ internal sealed partial class Build
 
     public string Folder { get; }
 
-    public static Build Of(params Consumer[] consumers) => With(Command.Dotnet, consumers);
+    public static Build Of(params Consumer[] consumers) => With(Child.Dotnet, consumers);
 
     public static Build With(string dotnet, params Consumer[] consumers)
     {

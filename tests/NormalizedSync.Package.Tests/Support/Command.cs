@@ -1,5 +1,4 @@
 using System.Diagnostics;
-using NormalizedSync.Testing;
 
 namespace NormalizedSync.Package.Tests;
 
@@ -7,8 +6,6 @@ namespace NormalizedSync.Package.Tests;
 internal sealed record Command(int ExitCode, string Output)
 {
     private const int Deadline = 10 * 60_000;
-
-    public static string Dotnet => Child.Dotnet;
 
     public string[] Lines => Output.Split('\n', StringSplitOptions.RemoveEmptyEntries | StringSplitOptions.TrimEntries);
 
@@ -18,7 +15,8 @@ internal sealed record Command(int ExitCode, string Output)
         using var child = new Child(
             new ProcessStartInfo(program, arguments) { WorkingDirectory = directory },
             notInherited: ["MSBUILD", "DOTNET_HOST_PATH", "DOTNET_ROOT_", "NUGET_PACKAGES", "NORMALIZEDSYNC_"],
-            ["MSBUILDDISABLENODEREUSE=1", "DOTNET_CLI_UI_LANGUAGE=en"]);
+            ("MSBUILDDISABLENODEREUSE", "1"),
+            ("DOTNET_CLI_UI_LANGUAGE", "en"));
         child.Input.Close();
         return new Command(child.ExitCode(Deadline), $"{child.Output}\n{child.Errors}".Trim('\n'));
     }

@@ -1,4 +1,3 @@
-using System.Reflection;
 using System.Security;
 
 namespace NormalizedSync.Package.Tests;
@@ -7,7 +6,7 @@ namespace NormalizedSync.Package.Tests;
 [SetUpFixture]
 public sealed class Feed
 {
-    public static string Repository { get; } = Metadata("RepositoryRoot");
+    public static string Repository { get; } = Child.Metadata("RepositoryRoot");
 
     public static string Root { get; private set; }
 
@@ -23,7 +22,7 @@ public sealed class Feed
 
         // Other test projects are being built and run from the checkout's own artifacts folder meanwhile.
         Command.Run(
-            Command.Dotnet, Repository, "pack", "NormalizedSync.sln", "-c", "Release", "-o", Folder, "--artifacts-path", Path.Combine(Root, "artifacts"),
+            Child.Dotnet, Repository, "pack", "NormalizedSync.sln", "-c", "Release", "-o", Folder, "--artifacts-path", Path.Combine(Root, "artifacts"),
             $"-p:Version={Version}", "-p:RunAnalyzers=false", "-p:NuGetAudit=false").Succeeded();
 
         // Our packages go into a cache of this run's own. The reference assemblies come from the user's, where the restore above left them.
@@ -32,13 +31,11 @@ public sealed class Feed
               <config><add key="globalPackagesFolder" value="packages" /></config>
               <packageSources><clear /><add key="feed" value="feed" /></packageSources>
               <packageSourceMapping><clear /></packageSourceMapping>
-              <fallbackPackageFolders><add key="user" value="{SecurityElement.Escape(Metadata("NuGetPackageRoot"))}" /></fallbackPackageFolders>
+              <fallbackPackageFolders><add key="user" value="{SecurityElement.Escape(Child.Metadata("NuGetPackageRoot"))}" /></fallbackPackageFolders>
             </configuration>
             """);
     }
 
     [OneTimeTearDown]
     public void Delete() => Directory.Delete(Root, recursive: true);
-
-    private static string Metadata(string key) => typeof(Feed).Assembly.GetCustomAttributes<AssemblyMetadataAttribute>().Single(entry => entry.Key == key).Value;
 }

@@ -6,7 +6,7 @@ internal static class InstalledTool
     private static readonly Lazy<string> s_program = new(() =>
     {
         var folder = Path.Combine(Feed.Root, "tools");
-        Command.Run(Command.Dotnet, Feed.Root, "tool", "install", "NormalizedSync.Tool", "--version", Feed.Version, "--tool-path", folder).Succeeded();
+        Command.Run(Child.Dotnet, Feed.Root, "tool", "install", "NormalizedSync.Tool", "--version", Feed.Version, "--tool-path", folder).Succeeded();
         return Path.Combine(folder, "normalized-sync");
     });
 

@@ -17,9 +17,9 @@ internal sealed class CodeGenerationTests
         {
             ChildProcess.Run(
                 nameof(ChildScenarios.CompileALockStatement),
-                "DOTNET_TieredCompilation=0",
-                $"DOTNET_JitDisasm={nameof(ChildScenarios.LockStatement)}",
-                $"DOTNET_JitStdOutFile={listing}");
+                ("DOTNET_TieredCompilation", "0"),
+                ("DOTNET_JitDisasm", nameof(ChildScenarios.LockStatement)),
+                ("DOTNET_JitStdOutFile", listing));
 
             // Once in the normal path, and once in the block that an exception runs.
             string[] code = File.ReadAllLines(listing);

@@ -17,11 +17,11 @@ internal sealed class ConfigurationTests
     [TestCase("NoSpin", "NoSpin")]
     [TestCase(" lowlatency ", "LowLatency")]
     public void The_environment_names_the_policy_in_any_case(string value, string policy) =>
-        AssertSettings(ChildProcess.Run(Describe, $"NORMALIZEDSYNC_POLICY={value}"), $"policy={policy}");
+        AssertSettings(ChildProcess.Run(Describe, ("NORMALIZEDSYNC_POLICY", value)), $"policy={policy}");
 
     [Test]
     public void The_portable_switch_turns_off_native_parking([Values("1", "TRUE")] string value) =>
-        AssertSettings(ChildProcess.Run(Describe, $"NORMALIZEDSYNC_PORTABLE={value}"), "parking=managed", "timer=coarse", "exit=atomic");
+        AssertSettings(ChildProcess.Run(Describe, ("NORMALIZEDSYNC_PORTABLE", value)), "parking=managed", "timer=coarse", "exit=atomic");
 
 #if NET
     [Test]
@@ -29,7 +29,7 @@ internal sealed class ConfigurationTests
     {
         Applies.Only(Mechanisms.LibraryTarget.StartsWith(".NETCoreApp", StringComparison.Ordinal), "this build loads no assembly while it reads the settings");
 
-        var child = ChildProcess.Run(nameof(ChildScenarios.LockWhileTheSettingsAreRead), "NORMALIZEDSYNC_USE_RUNTIME_MONITOR=1");
+        var child = ChildProcess.Run(nameof(ChildScenarios.LockWhileTheSettingsAreRead), ("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "1"));
 
         Assert.That(Lines(child), Is.EquivalentTo(new[] { "reentered=True", "holds the runtime's monitor=True", "holds the next one too=True" }));
     }
@@ -37,11 +37,11 @@ internal sealed class ConfigurationTests
 
     [Test]
     public void The_monitor_switch_makes_the_lock_exclude_code_that_is_not_routed() =>
-        AssertSettings(ChildProcess.Run(Describe, "NORMALIZEDSYNC_USE_RUNTIME_MONITOR=true"), "exit=runtime monitor", "excludes the runtime's monitor=True");
+        AssertSettings(ChildProcess.Run(Describe, ("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "true")), "exit=runtime monitor", "excludes the runtime's monitor=True");
 
     [Test]
     public void With_the_monitor_switch_a_cancelled_waiter_swallows_no_pulse_of_code_that_is_not_routed() => Assert.That(
-        ChildProcess.Run(nameof(ChildScenarios.CancelAndPulseWithoutRouting), "NORMALIZEDSYNC_USE_RUNTIME_MONITOR=1")["pulse arrived"],
+        ChildProcess.Run(nameof(ChildScenarios.CancelAndPulseWithoutRouting), ("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "1"))["pulse arrived"],
         Is.EqualTo("True"));
 
     [Test]
@@ -51,7 +51,7 @@ internal sealed class ConfigurationTests
 
     [Test]
     public void False_zero_and_empty_values_change_nothing() =>
-        AssertSettings(ChildProcess.Run(Describe, "NORMALIZEDSYNC_PORTABLE=false", "NORMALIZEDSYNC_USE_RUNTIME_MONITOR=0", "NORMALIZEDSYNC_POLICY="));
+        AssertSettings(ChildProcess.Run(Describe, ("NORMALIZEDSYNC_PORTABLE", "false"), ("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "0"), ("NORMALIZEDSYNC_POLICY", "")));
 
     [Test]
     public void Settings_are_read_once() => AssertSettings(ChildProcess.Run(nameof(ChildScenarios.ChangeSettingsAfterFirstUse)));
@@ -61,7 +61,7 @@ internal sealed class ConfigurationTests
     {
         Applies.Only(Host.IsCore, "only .NET reads DOTNET_PROCESSOR_COUNT");
 
-        Assert.That(ChildProcess.Run(Describe, "DOTNET_PROCESSOR_COUNT=7")["processors"], Is.EqualTo("7"));
+        Assert.That(ChildProcess.Run(Describe, ("DOTNET_PROCESSOR_COUNT", "7"))["processors"], Is.EqualTo("7"));
     }
 
     [Test]
@@ -78,13 +78,13 @@ internal sealed class ConfigurationTests
         ChildProcess.RunConfigured(
             Describe,
             """ "NormalizedSync.Policy": "NoSpin", "NormalizedSync.UseRuntimeMonitor": true """,
-            "NORMALIZEDSYNC_POLICY=LowLatency",
-            "NORMALIZEDSYNC_USE_RUNTIME_MONITOR=false"),
+            ("NORMALIZEDSYNC_POLICY", "LowLatency"),
+            ("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "false")),
         "policy=LowLatency");
 
     [Test]
     public void Bad_variables_fall_back_to_the_defaults_and_are_reported() => AssertRejected(
-        ChildProcess.Run(Describe, "NORMALIZEDSYNC_POLICY=Turbo", "NORMALIZEDSYNC_PORTABLE=maybe", "NORMALIZEDSYNC_USE_RUNTIME_MONITOR=-7"),
+        ChildProcess.Run(Describe, ("NORMALIZEDSYNC_POLICY", "Turbo"), ("NORMALIZEDSYNC_PORTABLE", "maybe"), ("NORMALIZEDSYNC_USE_RUNTIME_MONITOR", "-7")),
         "NORMALIZEDSYNC_POLICY.*Turbo",
         "NORMALIZEDSYNC_PORTABLE.*maybe",
         "NORMALIZEDSYNC_USE_RUNTIME_MONITOR.*-7");

@@ -4,14 +4,14 @@ namespace NormalizedSync.Tests;
 internal static class FullHeap
 {
     /// <summary>64 MB. With 32 MB or less, .NET 8 crashes while the heap fills.</summary>
-    public const string Limit = "DOTNET_GCHeapHardLimit=0x4000000";
+    public static (string Name, string Value) Limit => ("DOTNET_GCHeapHardLimit", "0x4000000");
 
     /// <summary>Too small for the large object heap.</summary>
     private const int LargestBytes = 32_768;
 
     private static volatile Link? s_ballast;
 
-    public static bool IsLimited => Environment.GetEnvironmentVariable("DOTNET_GCHeapHardLimit") is not null;
+    public static bool IsLimited => Environment.GetEnvironmentVariable(Limit.Name) is not null;
 
     /// <summary>Returns once not even the smallest object fits.</summary>
     public static void Fill()

@@ -74,6 +74,6 @@ internal sealed class FullHeapTests
     private static Dictionary<string, string> Run(string scenario, Side side, string chosen)
     {
         Applies.Only(Host.IsCore, "only .NET Core's heap has this limit");
-        return ChildProcess.Run(scenario, FullHeap.Limit, "DOTNET_gcConcurrent=0", $"{ChildScenarios.SideVariable}={side}", $"{ChildScenarios.CaseVariable}={chosen}");
+        return ChildProcess.Run(scenario, FullHeap.Limit, ("DOTNET_gcConcurrent", "0"), (ChildScenarios.SideVariable, $"{side}"), (ChildScenarios.CaseVariable, chosen));
     }
 }

@@ -12,10 +12,10 @@ internal sealed class PoolStarvationTests(Side side)
 
         var facts = ChildProcess.Run(
             nameof(ChildScenarios.BlockThePoolBehindATask),
-            $"{ChildScenarios.SideVariable}={side}",
-            $"{ChildScenarios.CaseVariable}={(timed ? int.MaxValue : Timeout.Infinite)}",
-            "DOTNET_ThreadPool_DisableStarvationDetection=1",
-            "DOTNET_HillClimbing_Disable=1");
+            (ChildScenarios.SideVariable, $"{side}"),
+            (ChildScenarios.CaseVariable, $"{(timed ? int.MaxValue : Timeout.Infinite)}"),
+            ("DOTNET_ThreadPool_DisableStarvationDetection", "1"),
+            ("DOTNET_HillClimbing_Disable", "1"));
 
         Assert.That(facts["count"], Is.EqualTo("1"));
     }

@@ -14,13 +14,13 @@ internal static class ChildProcess
 
     /// <summary>Runs a method of <see cref="ChildScenarios"/> and returns the <c>name=value</c> lines that it printed.</summary>
     /// <param name="scenario">The method's name.</param>
-    /// <param name="environment">Variables, as <c>NAME=value</c>.</param>
-    public static Dictionary<string, string> Run(string scenario, params string[] environment) => LauncherTakesAssembly
+    /// <param name="environment">The variables to set.</param>
+    public static Dictionary<string, string> Run(string scenario, params (string Name, string Value)[] environment) => LauncherTakesAssembly
         ? Start(Launcher, $"\"{Assembly}\" --child {scenario}", environment)
         : Start(Path.ChangeExtension(Assembly, Host.IsWindows ? ".exe" : null), $"--child {scenario}", environment);
 
     /// <summary>The same, with a runtimeconfig.json whose <c>configProperties</c> are the given JSON members.</summary>
-    public static Dictionary<string, string> RunConfigured(string scenario, string properties, params string[] environment)
+    public static Dictionary<string, string> RunConfigured(string scenario, string properties, params (string Name, string Value)[] environment)
     {
         Applies.Only(IsLaunchedByDotnet, "only the dotnet host can be given another runtimeconfig.json");
         string file = Path.Combine(Path.GetTempPath(), $"{Guid.NewGuid():N}.runtimeconfig.json");
@@ -42,7 +42,7 @@ internal static class ChildProcess
         }
     }
 
-    private static Dictionary<string, string> Start(string program, string arguments, string[] environment)
+    private static Dictionary<string, string> Start(string program, string arguments, (string Name, string Value)[] environment)
     {
         using var child = new Child(new ProcessStartInfo(program, arguments), notInherited: ["NORMALIZEDSYNC_"], environment);
         Assert.That(child.ExitCode(2 * Patience.Milliseconds), Is.Zero, $"{child.Output}\n{child.Errors}");

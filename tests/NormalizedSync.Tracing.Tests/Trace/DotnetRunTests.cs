@@ -7,9 +7,8 @@ public class DotnetRunTests : TraceFixture
     [Test]
     public void Under_dotnet_run_the_program_is_traced_and_not_the_SDK()
     {
-        Assembly tests = typeof(Child).Assembly;
-        string project = tests.GetCustomAttributes<AssemblyMetadataAttribute>().Single(entry => entry.Key == "PlainProject").Value;
-        string configuration = tests.GetCustomAttribute<AssemblyConfigurationAttribute>().Configuration;
+        string project = Child.Metadata("PlainProject");
+        string configuration = typeof(Child).Assembly.GetCustomAttribute<AssemblyConfigurationAttribute>().Configuration;
         using Child tool = Child.Tool("trace", "--duration", "1", "--", Plain(Child.Net10)[0], "run", "--project", project, "-c", configuration, "-f", Child.Net10, "--no-build", "--", "stuck");
 
         tool.Printed("ready").Printed("is still running").Input.WriteLine("exit");
