@@ -56,7 +56,7 @@ public sealed class BrokenSpinnerFix : EditingFixProvider
             || declaration.Variables[0].Initializer?.Value is not (BaseObjectCreationExpressionSyntax { ArgumentList.Arguments.Count: 0 } or DefaultExpressionSyntax or LiteralExpressionSyntax)
             || call.AncestorsInFunction().OfType<ILoopOperation>().FirstOrDefault() is not { Syntax: { Parent: BlockSyntax or SwitchSectionSyntax } loop } operation
             || !loop.Span.Contains(statement.Span)
-            || Layout.HasDirectivesInside(loop)
+            || loop.HasDirectivesInside()
             || operation.ReferencesTo(local).Any(use => use.IsWrite() || use.Parent is IInvocationOperation { TargetMethod.Name: nameof(SpinWait.Reset) }))
         {
             return null;
@@ -73,7 +73,7 @@ public sealed class BrokenSpinnerFix : EditingFixProvider
     {
         var wait = new SpinUntilCall(call, new SourceReader(site.Model.Compilation), site.CancellationToken);
         return wait is { Timeout: not null, InlineExpression.ConstantValue.Value: true } && call.Arguments.Length == 2 && call.DroppedBy() is { } dropped
-            && !Layout.HasDirectivesInside(dropped.Syntax)
+            && !dropped.Syntax.HasDirectivesInside()
                 ? new Proposal("Sleep for the whole timeout", CallEdits.ToSleep(site, wait, site.Name("System.Threading.Thread") + ".Sleep"))
                 : null;
     }

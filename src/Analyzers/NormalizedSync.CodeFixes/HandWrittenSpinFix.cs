@@ -5,6 +5,7 @@ using Microsoft.CodeAnalysis.CodeFixes;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.Operations;
 using NormalizedSync.Analyzers;
+using NormalizedSync.Analyzers.Migration;
 using NormalizedSync.Analyzers.Spinners;
 using NormalizedSync.CodeFixes.Editing;
 
@@ -27,7 +28,7 @@ public sealed class HandWrittenSpinFix : EditingFixProvider
         var proposal = (site.HasLibrary ? site.Operation : null) switch
         {
             ILoopOperation loop when SpinLoops.IsEmptySpin(loop) => UseSpinner(loop, spinner => Fill(loop.Body.Syntax, $"{spinner}.SpinOnce();")),
-            IInvocationOperation call when SpinLoops.IsPause(call) && call.DroppedBy() is { Syntax: var pause } && !Layout.HasDirectivesInside(pause) =>
+            IInvocationOperation call when SpinLoops.IsPause(call) && call.DroppedBy() is { Syntax: var pause } && !pause.HasDirectivesInside() =>
                 (SpinLoops.Around(call) is { } loop ? UseSpinner(loop, spinner => Edit.Replace(pause, $"{spinner}.SpinOnce()")) : null) ?? SpinForTime(call, site),
             _ => null,
         };
@@ -37,7 +38,7 @@ public sealed class HandWrittenSpinFix : EditingFixProvider
     private static Proposal? UseSpinner(ILoopOperation loop, Func<string, Edit> spinOnce)
     {
         var statement = loop.Syntax;
-        if (!SpinLoops.OnlyWaits(loop) || statement.Parent is not (BlockSyntax or SwitchSectionSyntax or GlobalStatementSyntax) || Layout.HasDirectivesInside(statement))
+        if (!SpinLoops.OnlyWaits(loop) || statement.Parent is not (BlockSyntax or SwitchSectionSyntax or GlobalStatementSyntax) || statement.HasDirectivesInside())
         {
             return null;
         }

@@ -51,8 +51,8 @@ public sealed class LongWaitFix : EditingFixProvider
     private static bool Fits(Remedy remedy, FixSite site, InvocationExpressionSyntax call)
     {
         var keepsArguments = remedy is Remedy.Poll or Remedy.PollAsync or Remedy.NormalizedSpinWait;
-        return (keepsArguments ? site.HasLibrary : !Layout.HasDirectivesInside(call.Parent as AssignmentExpressionSyntax ?? (SyntaxNode)call))
-            && !Layout.HasDirectivesInside(call.Expression)
+        return (keepsArguments ? site.HasLibrary : !(call.Parent as AssignmentExpressionSyntax ?? (SyntaxNode)call).HasDirectivesInside())
+            && !call.Expression.HasDirectivesInside()
             && UseChecker.HaveOwnTypes(call.ArgumentList, skip: 1);
     }
 
@@ -78,7 +78,7 @@ public sealed class LongWaitFix : EditingFixProvider
             case Remedy.WaitAny:
                 var task = site.Name(TaskType);
                 var waitAny = timeout is null ? $"{task}.WaitAny({target})" : $"{task}.WaitAny(new {task}[] {{ {target} }}, {timeout})";
-                return Become(!wait.Call.IsResultUsed() ? waitAny : IsOperand(call) ? $"({waitAny} == 0)" : $"{waitAny} == 0");
+                return Become(wait.Call.Parent is IExpressionStatementOperation ? waitAny : IsOperand(call) ? $"({waitAny} == 0)" : $"{waitAny} == 0");
             case Remedy.Poll:
                 return [Edit.Replace(call.Expression, Edit.Library + "Poll.Until")];
             case Remedy.PollAsync when call.Parent is MemberAccessExpressionSyntax or PostfixUnaryExpressionSyntax:

@@ -41,7 +41,7 @@ public sealed class MisuseFix : EditingFixProvider
     {
         var attempt = wait.Call.Ancestors().OfType<ITryOperation>().First(outer => outer.Finally.Contains(release));
         var statement = attempt.Body.Operations.First(candidate => candidate.Contains(wait.Call));
-        if (!EndsOnlyInSuccess(statement, wait, site) || attempt.Syntax.Parent is not (BlockSyntax or SwitchSectionSyntax) || Layout.HasDirectivesInside(attempt.Syntax)
+        if (!EndsOnlyInSuccess(statement, wait, site) || attempt.Syntax.Parent is not (BlockSyntax or SwitchSectionSyntax) || attempt.Syntax.HasDirectivesInside()
             || attempt.Body.Descendants().Any(other => wait.IsReleasedBy(other) || wait.IsRepeatedBy(other))
             || attempt.Finally!.Operations.FirstOrDefault(candidate => candidate.Contains(release)) is not IExpressionStatementOperation { Syntax: var releasing })
         {
@@ -105,7 +105,7 @@ public sealed class MisuseFix : EditingFixProvider
         if (wait is not { IsScope: false, Call: IInvocationOperation { Arguments.IsEmpty: true, Syntax: InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax method } } }
             || race is not { TargetMethod.Name: nameof(Task.WhenAny), Parent: IAwaitOperation awaited, Syntax: InvocationExpressionSyntax { ArgumentList.Arguments.Count: 2 } }
             || race.Descendants().OfType<IInvocationOperation>().FirstOrDefault(IsDelay)?.Argument(0)?.Syntax is not { } timeout
-            || Layout.HasDirectivesInside(race.Root().Syntax))
+            || race.Root().Syntax.HasDirectivesInside())
         {
             return null;
         }

@@ -6,6 +6,7 @@ using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.Operations;
 using NormalizedSync.Analyzers;
+using NormalizedSync.Analyzers.Migration;
 using NormalizedSync.Analyzers.Polling;
 using NormalizedSync.Analyzers.Spinners;
 using NormalizedSync.CodeFixes.Editing;
@@ -25,7 +26,7 @@ public sealed class PollingLoopFix : EditingFixProvider
         if (site is { HasLibrary: true, Node: WhileStatementSyntax syntax, Operation: IWhileLoopOperation { Condition: { } condition } loop }
             && IdleRound.Of(loop) is { Pause: { Parent: IAwaitOperation, Arguments: [] or [_] } }
             && SpinLoops.Statements(loop.Body) is [IExpressionStatementOperation]
-            && !Layout.HasDirectivesInside(syntax)
+            && !syntax.HasDirectivesInside()
             && FitsInLambda(condition))
         {
             var call = $"await {Edit.Library}Poll.UntilAsync(() => {Negate(syntax.Condition, condition)});";

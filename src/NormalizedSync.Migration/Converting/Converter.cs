@@ -1,6 +1,7 @@
 using System.Collections.Immutable;
 using System.Runtime.CompilerServices;
 using Microsoft.CodeAnalysis;
+using NormalizedSync.CodeFixes.Editing;
 
 namespace NormalizedSync.Migration;
 
@@ -40,7 +41,7 @@ internal sealed class Converter(Sources sources, CancellationToken cancellationT
     /// <summary>Why the code here must stay as it is whatever the rule says, or null.</summary>
     public async Task<string?> ObstacleAsync(Place place, string rule)
     {
-        var targets = (await place.CopiesAsync(cancellationToken)).ConvertAll(sources.TargetOf);
+        var targets = (await place.Document.CompiledCopiesAsync(place.Position, cancellationToken)).ConvertAll(sources.TargetOf);
         return sources.ObstacleOf(place.Document)
             ?? targets.Select(sources.ObstacleOf).OfType<string>().FirstOrDefault()
             ?? (rule != Rules.LockObject && targets.FindAll(sources.UsesStandIn) is [_, ..] old

@@ -1,5 +1,4 @@
 using Microsoft.CodeAnalysis;
-using Microsoft.CodeAnalysis.CSharp;
 using NormalizedSync.Analyzers.Migration;
 
 namespace NormalizedSync.Migration;
@@ -9,22 +8,6 @@ internal record Place(Document Document, int Position)
 {
     /// <summary>The same for all targets that compile the file.</summary>
     public (string File, int Position) Key => (Document.FilePath!, Position);
-
-    /// <summary>The file in each target that compiles the code here.</summary>
-    public async Task<List<Document>> CopiesAsync(CancellationToken cancellationToken)
-    {
-        var copies = new List<Document>();
-        foreach (var id in Document.GetLinkedDocumentIds().Prepend(Document.Id))
-        {
-            var copy = Document.Project.Solution.GetDocument(id)!;
-            if (!(await copy.GetSyntaxRootAsync(cancellationToken))!.FindTrivia(Position).IsKind(SyntaxKind.DisabledTextTrivia))
-            {
-                copies.Add(copy);
-            }
-        }
-
-        return copies;
-    }
 
     /// <summary>Gives the text the line that this place has in an earlier or later version of the solution.</summary>
     public async Task<Remark> DescribeAsync(string text, Solution version, CancellationToken cancellationToken)

@@ -41,9 +41,9 @@ internal sealed class AddedLockPlanner(CodeView code)
         {
             KeepsNodes = variable is IFieldSymbol field && values.Any(value => CreatedType(value)?.Name == "LinkedList") && KeepsNodes(field.ContainingType),
         };
-        obstacle ??= CodeView.First(values, CheckCreation)
-            ?? CodeView.First(others, escapes.Check)
-            ?? CodeView.First(inactive, mention => escapes.AcceptsInactive(mention, variable.ValueType()!) ? null : Reasons.Inactive("is used in", mention.Place))
+        obstacle ??= Obstacle.First(values, CheckCreation)
+            ?? Obstacle.First(others, escapes.Check)
+            ?? Obstacle.First(inactive, mention => escapes.AcceptsInactive(mention, variable.ValueType()!) ? null : Reasons.Inactive("is used in", mention.Place))
             ?? (values.Count == 0 ? new Obstacle("is not created by any code in sight", variable.Locations[0], "reflection may set it") : null)
             ?? (others.Count == 0 ? new Obstacle("has no use but to be locked", variable.Locations[0], "declare it as a NormalizedLock") : null)
             ?? (variable is IFieldSymbol ? Owners.WhyNoNewField(code, variable.ContainingType) : null);
@@ -55,8 +55,8 @@ internal sealed class AddedLockPlanner(CodeView code)
         var container = CodeView.PrivateScope(type);
         var obstacle = code.Exposure(type)
             ?? (type.IsSealed || container is not null ? null : new Obstacle("is not sealed", type.Locations[0], "a derived class may lock it"))
-            ?? CodeView.First(type.GetMembers("Finalize"), finalizer => new("has a finalizer", finalizer.Locations[0], "it may be locked before a new field is set"))
-            ?? CodeView.First(type.AllInterfaces, contract => contract.SpecialType == SpecialType.System_Collections_IEnumerable
+            ?? Obstacle.First(type.GetMembers("Finalize"), finalizer => new("has a finalizer", finalizer.Locations[0], "it may be locked before a new field is set"))
+            ?? Obstacle.First(type.AllInterfaces, contract => contract.SpecialType == SpecialType.System_Collections_IEnumerable
                 ? new("is a collection", type.Locations[0], "an initializer may pass it to an extension method")
                 : null)
             ?? SelfUses.Check(code, type, _locks);
@@ -156,9 +156,9 @@ internal sealed class AddedLockPlanner(CodeView code)
         var selfLocks = new List<ExpressionSyntax>();
         var obstacle = KnownTypes.NeverLocksItself(type) ? null
             : value.Strip() is CollectionExpressionSyntax ? new("may be built by other code", value.GetLocation())
-            : SelfUses.Check(code, type, selfLocks) ?? CodeView.First(selfLocks, self => new("locks itself", self.GetLocation()));
+            : SelfUses.Check(code, type, selfLocks) ?? Obstacle.First(selfLocks, self => new("locks itself", self.GetLocation()));
         var elements = (value.Strip() as BaseObjectCreationExpressionSyntax)?.Initializer is { RawKind: (int)SyntaxKind.CollectionInitializerExpression } list ? list.Expressions : default;
-        return obstacle?.After($"is a {type.Name}, which") ?? CodeView.First(elements, element =>
+        return obstacle?.After($"is a {type.Name}, which") ?? Obstacle.First(elements, element =>
             model.GetCollectionInitializerSymbolInfo(element, code.CancellationToken).Symbol is IMethodSymbol { IsExtensionMethod: false }
                 ? null
                 : new("is passed to the extension method Add", element.GetLocation(), Reasons.OthersMayLock));
@@ -179,7 +179,7 @@ internal sealed class AddedLockPlanner(CodeView code)
         return place switch
         {
             ObjectCreationExpressionSyntax creation => escapes.Check(creation),
-            VariableDeclarationSyntax declaration => CodeView.First(declaration.Variables, CheckVariable),
+            VariableDeclarationSyntax declaration => Obstacle.First(declaration.Variables, CheckVariable),
             ParameterSyntax { Parent.Parent: MethodDeclarationSyntax or ConstructorDeclarationSyntax, Modifiers.Count: 0 } parameter => CheckVariable(parameter),
             MemberAccessExpressionSyntax => null,
             _ => code.IsOnlyNamed(mention) ? null : new($"is named in {Reasons.Quote(mention.Parent!)}", mention.GetLocation(), "its instances cannot all be followed"),
@@ -198,7 +198,7 @@ internal sealed class AddedLockPlanner(CodeView code)
         var obstacle = code.Project.Unrouted
             ?? (_locks.Count == 0 ? new Obstacle("is never locked") : null)
             ?? code.Project.Polled(code.CancellationToken).Check(old)
-            ?? CodeView.First(_locks.Append(anchor), node => Reasons.Generated(node, code.CancellationToken));
+            ?? Obstacle.First(_locks.Append(anchor), node => Reasons.Generated(node, code.CancellationToken));
         if (obstacle is not null)
         {
             return obstacle;

@@ -53,7 +53,7 @@ internal static class Calls
             return null;
         });
         obstacle ??= calls.Count == 0 ? new("is not called by any code in sight", method.Locations[0], "reflection may call it") : null;
-        return obstacle?.After($"is a parameter of {Reasons.NameOf(method)}, which") ?? CodeView.First(
+        return obstacle?.After($"is a parameter of {Reasons.NameOf(method)}, which") ?? Obstacle.First(
             calls.SelectMany(call => call.Arguments.Where((argument, index) => argument.NameColon is { } label ? label.Name.Identifier.ValueText == parameter.Name : index == parameter.Ordinal)),
             argument => check(argument.Expression));
     }
@@ -78,7 +78,7 @@ internal static class Calls
         var scope = CodeView.PrivateScope(constructor) is { } container
             ? code.PartsOf(container).ToList()
             : [.. code.Project.Compilation.SyntaxTrees.Select(tree => tree.GetRoot(code.CancellationToken))];
-        var obstacle = CodeView.First(
+        var obstacle = Obstacle.First(
             scope.SelectMany(Syntax.InactiveCode).Where(trivia => Regex.IsMatch(trivia.ToString(), $@"\b(new|base|this)\s*\(\s*[^\s)]|\b{type.Name}\b")),
             trivia => Reasons.Inactive("may be called in", trivia.GetLocation()));
         if (obstacle is null && code.Exposure(type) is null)

@@ -17,8 +17,6 @@ internal sealed class CodeView(ProjectFacts project, CancellationToken cancellat
     public static INamedTypeSymbol? PrivateScope(ISymbol symbol) =>
         symbol.ContainingType is not { } container ? null : symbol.DeclaredAccessibility == Accessibility.Private ? container : PrivateScope(container);
 
-    public static Obstacle? First<T>(IEnumerable<T> items, Func<T, Obstacle?> check) => items.Select(check).FirstOrDefault(obstacle => obstacle is not null);
-
     public SemanticModel ModelOf(SyntaxNode node) => project.ModelOf(node.SyntaxTree);
 
     public ISymbol? SymbolOf(SyntaxNode node) => ModelOf(node).GetSymbolInfo(node, cancellationToken).Symbol;
@@ -123,15 +121,15 @@ internal sealed class CodeView(ProjectFacts project, CancellationToken cancellat
             return new("is named in a string", quoted, Reasons.ReflectionMayReach);
         }
 
-        return (mentions.Bound.TryGetValue(symbol.OriginalDefinition, out var names) ? First(names, name => check(name) ?? Reasons.Split(name.InactiveCodeAround())) : null)
-            ?? First(mentions.Inactive, mention => acceptsInactive?.Invoke(mention) == true ? null : Reasons.Inactive("is used in", mention.Place))
+        return (mentions.Bound.TryGetValue(symbol.OriginalDefinition, out var names) ? Obstacle.First(names, name => check(name) ?? Reasons.Split(name.InactiveCodeAround())) : null)
+            ?? Obstacle.First(mentions.Inactive, mention => acceptsInactive?.Invoke(mention) == true ? null : Reasons.Inactive("is used in", mention.Place))
             ?? (IsLocal(symbol) ? null : project.Outside.Check(this, symbol));
     }
 
     private static bool IsLocal(ISymbol symbol) => symbol is ILocalSymbol or IParameterSymbol or IMethodSymbol { MethodKind: MethodKind.LocalFunction };
 
     // Source that several projects share often starts a declaration with "#if X public #else internal #endif".
-    private Obstacle? InactiveAccessibility(ISymbol symbol) => First(
+    private Obstacle? InactiveAccessibility(ISymbol symbol) => Obstacle.First(
         DeclarationOf(symbol)?.FirstAncestorOrSelf<MemberDeclarationSyntax>()?.InactiveCode().TakeWhile(trivia => trivia.SpanStart < symbol.Locations[0].SourceSpan.Start) ?? [],
         trivia => Regex.IsMatch(trivia.ToString(), @"\b(public|protected|internal)\b[\w\s]*$") ? Reasons.Inactive("may be made visible by", trivia.GetLocation()) : null);
 

@@ -55,11 +55,6 @@ internal sealed record Counterpart(ITypeSymbol Old, INamedTypeSymbol New)
     public bool Keeps(ISymbol? member) =>
         member is { Name: not (nameof(ToString) or nameof(Equals) or nameof(GetHashCode)) }
         && Old.Same(member.ContainingType)
-        && New.GetMembers(member.Name).Any(twin => twin.DeclaredAccessibility == Accessibility.Public && HaveSameParameters(member, twin));
-
-    private static bool HaveSameParameters(ISymbol member, ISymbol twin) =>
-        member is IMethodSymbol method && twin is IMethodSymbol other
-            ? method.Parameters.Length == other.Parameters.Length
-                && method.Parameters.Zip(other.Parameters, (a, b) => a.RefKind == b.RefKind && a.Type.Same(b.Type)).All(same => same)
-            : member.Kind == twin.Kind;
+        && New.GetMembers(member.Name).Any(twin => twin.DeclaredAccessibility == Accessibility.Public && twin.Kind == member.Kind
+            && (member is not IMethodSymbol method || method.HasParametersOf((IMethodSymbol)twin)));
 }

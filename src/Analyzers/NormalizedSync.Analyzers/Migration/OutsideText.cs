@@ -52,7 +52,7 @@ public sealed class OutsideText
             return new($"is named in a string ({place})", null, Reasons.ReflectionMayReach);
         }
 
-        return CodeView.First(_files, file => WordIndex.Find(file.Text, member.Name).Take(1).ToList() is [var at] && CanSee(code, member, file.Path, file.Text)
+        return Obstacle.First(_files, file => WordIndex.Find(file.Text, member.Name).Take(1).ToList() is [var at] && CanSee(code, member, file.Path, file.Text)
             ? new(
                 "is named in a file that this build does not compile",
                 Location.Create(file.Path, new(at, 0), file.Source.Lines.GetLinePositionSpan(new(at, 0))),

@@ -19,14 +19,6 @@ internal static class Owners
         "MethodImplAttribute", "ConditionalAttribute", "DebuggerStepThroughAttribute",
     ];
 
-    public static IEnumerable<INamedTypeSymbol> AndBases(this INamedTypeSymbol type)
-    {
-        for (var level = type; level is { SpecialType: not SpecialType.System_Object }; level = level.BaseType)
-        {
-            yield return level.OriginalDefinition;
-        }
-    }
-
     /// <summary>An attribute may tell a serializer or an injector to fill the member.</summary>
     public static Obstacle? WhyReachable(ISymbol member) =>
         AttributesOf(member).FirstOrDefault(name => !s_optOuts.Contains(name) && !s_harmless.Contains(name)) is { } attribute
@@ -65,11 +57,11 @@ internal static class Owners
     public static Obstacle? WhyNoNewField(CodeView code, INamedTypeSymbol owner)
     {
         var obstacle = owner is { TypeKind: TypeKind.Class, IsRecord: false }
-            ? CodeView.First(owner.AndBases(), type =>
+            ? Obstacle.First(owner.AndBases(), type =>
                     Marked(code, type, "Serializ|Contract|Json|MessagePack|MemoryPack|XmlRoot|XmlType", "is marked for a serializer")
                     ?? Says(code, type, @"\bOnDeserializ(ed|ing)\b|\bGetUninitializedObject\b", "is deserialized")
                     ?? Says(code, type, @"\bMemberwiseClone\b", "is cloned"))
-                ?? CodeView.First(owner.AllInterfaces, contract => contract.Name is "ISerializable" or nameof(ICloneable) ? new($"implements {contract.Name}", owner.Locations[0]) : null)
+                ?? Obstacle.First(owner.AllInterfaces, contract => contract.Name is "ISerializable" or nameof(ICloneable) ? new($"implements {contract.Name}", owner.Locations[0]) : null)
                 ?? Synchronized(code, owner) ?? LaidOut(code, owner) ?? Copied(code, owner) ?? Partial(code, owner)
             : new(owner.IsRecord ? "is a record" : "is not a class", owner.Locations[0]);
         return obstacle?.After($"needs a new field in {owner.Name}, which");
@@ -81,7 +73,7 @@ internal static class Owners
 
     public static Obstacle? Synchronized(CodeView code, INamedTypeSymbol type) =>
         Says(code, type, @"\bMethodImpl(Attribute)?\s*\([^\]]*\b(Synchronized|32|0x0*20)\b", HasSynchronized)
-        ?? CodeView.First(type.GetMembers().OfType<IMethodSymbol>(), method =>
+        ?? Obstacle.First(type.GetMembers().OfType<IMethodSymbol>(), method =>
             method.MethodImplementationFlags.HasFlag(MethodImplAttributes.Synchronized) ? new(HasSynchronized, method.Locations[0]) : null);
 
     private static IEnumerable<string> AttributesOf(ISymbol member) =>
@@ -94,13 +86,13 @@ internal static class Owners
         code.Project.Copies(code.CancellationToken).PlaceOf(type) is { } place ? new("is copied or read field by field", place, "a copy could start out locked") : null;
 
     // This and Says read the text, because what another target compiles counts too.
-    private static Obstacle? Marked(CodeView code, INamedTypeSymbol type, string pattern, string fact) => CodeView.First(
+    private static Obstacle? Marked(CodeView code, INamedTypeSymbol type, string pattern, string fact) => Obstacle.First(
         code.PartsOf(type).OfType<TypeDeclarationSyntax>().Where(part => part.AttributeLists.Count > 0 || part.ContainsDirectives),
         part => part.AttributeLists.Select(list => list.ToString())
             .Concat(part.InactiveCode().Where(trivia => trivia.SpanStart < part.Identifier.SpanStart).Select(trivia => trivia.ToString()))
             .Any(text => Regex.IsMatch(Regex.Replace(text, "\".*?\"", ""), pattern)) ? new(fact, part.Identifier.GetLocation()) : null);
 
-    private static Obstacle? Says(CodeView code, INamedTypeSymbol type, string pattern, string fact) => CodeView.First(
+    private static Obstacle? Says(CodeView code, INamedTypeSymbol type, string pattern, string fact) => Obstacle.First(
         from part in code.PartsOf(type)
         from Match match in Regex.Matches(part.SyntaxTree.GetText(code.CancellationToken).ToString(part.Span), pattern)
         let position = part.SpanStart + match.Index

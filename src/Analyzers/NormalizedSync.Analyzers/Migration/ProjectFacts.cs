@@ -22,7 +22,7 @@ internal sealed class ProjectFacts
     {
         Compilation = compilation;
         Finder = new MentionFinder(compilation, ModelOf);
-        _hasFriends = new(() => compilation.Assembly.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == "InternalsVisibleToAttribute")
+        _hasFriends = new(() => compilation.Assembly.HasFriends()
             || compilation.SyntaxTrees.SelectMany(tree => tree.GetRoot().InactiveCode()).Any(trivia => trivia.ToString().Contains("InternalsVisibleTo")));
         _unrouted = new(() => WhyUnrouted(compilation, options));
         _aliases = new(() => Aliases(compilation));

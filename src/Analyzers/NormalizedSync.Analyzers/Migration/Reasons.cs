@@ -24,7 +24,7 @@ internal static class Reasons
 
     public static Obstacle Inactive(string verb, Location place) => new($"{verb} an inactive #if branch", place, "not every use can be checked");
 
-    public static Obstacle? Split(IEnumerable<SyntaxTrivia> inactive) => CodeView.First(inactive, trivia => Inactive("is in a statement that has", trivia.GetLocation()));
+    public static Obstacle? Split(IEnumerable<SyntaxTrivia> inactive) => Obstacle.First(inactive, trivia => Inactive("is in a statement that has", trivia.GetLocation()));
 
     public static Obstacle? Generated(SyntaxNode node, CancellationToken cancellationToken) =>
         GeneratedCode.Contains(node.SyntaxTree, cancellationToken) ? new("needs a change in generated code", node.GetLocation(), "the change would be lost") : null;

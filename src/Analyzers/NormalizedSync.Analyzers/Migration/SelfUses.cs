@@ -26,16 +26,16 @@ internal static class SelfUses
             return new("is partial", place, "a part that this build leaves out may lock it");
         }
 
-        return CodeView.First(declaration.InactiveCode().Where(trivia => trivia.SpanStart > declaration.SpanStart), trivia => Reasons.Inactive("has", trivia.GetLocation()))
+        return Obstacle.First(declaration.InactiveCode().Where(trivia => trivia.SpanStart > declaration.SpanStart), trivia => Reasons.Inactive("has", trivia.GetLocation()))
             ?? Owners.Synchronized(code, definition)
-            ?? CodeView.First(definition.AllInterfaces, contract => contract.GetMembers().Any(member => member is IMethodSymbol { IsStatic: false, IsAbstract: false })
+            ?? Obstacle.First(definition.AllInterfaces, contract => contract.GetMembers().Any(member => member is IMethodSymbol { IsStatic: false, IsAbstract: false })
                 ? new($"inherits code from {contract.Name}", place, "inherited code may lock it")
                 : null)
-            ?? CodeView.First(definition.GetMembers().OfType<IMethodSymbol>().SelectMany(method => method.Parameters), parameter =>
+            ?? Obstacle.First(definition.GetMembers().OfType<IMethodSymbol>().SelectMany(method => method.Parameters), parameter =>
                 parameter.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == "InterpolatedStringHandlerArgumentAttribute")
                     ? new("may be passed to an interpolated string handler", parameter.Locations[0], Reasons.OthersMayLock)
                     : null)
-            ?? CodeView.First(Bodies(code, declaration).SelectMany(body => body.Descendants()), operation => Check(code, operation, declaration, locks));
+            ?? Obstacle.First(Bodies(code, declaration).SelectMany(body => body.Descendants()), operation => Check(code, operation, declaration, locks));
     }
 
     /// <summary>Whether the node is a stretch of code that a member runs.</summary>

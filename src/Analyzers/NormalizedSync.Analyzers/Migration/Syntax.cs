@@ -64,19 +64,6 @@ internal static class Syntax
             : [];
     }
 
-    public static ITypeSymbol? ValueType(this ISymbol? variable) => variable switch
-    {
-        ILocalSymbol local => local.Type,
-        IFieldSymbol field => field.Type,
-        IPropertySymbol property => property.Type,
-        IParameterSymbol parameter => parameter.Type,
-        IMethodSymbol method => method.ReturnType,
-        _ => null,
-    };
-
-    /// <summary>A member's name as reports show it, such as <c>Catalog._gate</c>.</summary>
-    public static string ReportName(this ISymbol member) => member.ContainingType is { } owner ? $"{ReportName(owner)}.{member.Name}" : member.Name;
-
     private static bool IsNull(ExpressionSyntax expression) => Strip(expression).IsKind(SyntaxKind.NullLiteralExpression);
 
     private static bool IsNullTest(PatternSyntax pattern) => pattern switch

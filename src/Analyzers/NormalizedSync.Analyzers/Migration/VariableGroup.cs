@@ -42,7 +42,7 @@ internal sealed class VariableGroup(CodeView code, Counterpart counterpart)
     /// <summary>Checks where a value comes from. <paramref name="holder"/> is the variable that receives it.</summary>
     public Obstacle? CheckValue(ExpressionSyntax expression, bool isArray, ISymbol? holder)
     {
-        Obstacle? Each(IEnumerable<ExpressionSyntax>? elements) => CodeView.First(elements ?? [], element => CheckValue(element, isArray: false, holder));
+        Obstacle? Each(IEnumerable<ExpressionSyntax>? elements) => Obstacle.First(elements ?? [], element => CheckValue(element, isArray: false, holder));
 
         var value = expression.Strip();
         return value switch
@@ -136,7 +136,7 @@ internal sealed class VariableGroup(CodeView code, Counterpart counterpart)
         Obstacle? Starts(EqualsValueClauseSyntax? initializer) =>
             From(initializer?.Value) ?? Reasons.Split(node.InactiveCodeAround().Where(trivia => trivia.SpanStart > variable.Locations[0].SourceSpan.Start));
         Obstacle? Returns(TypeSyntax type) =>
-            CodeView.First(node.InactiveCode(), trivia => Reasons.Inactive("has", trivia.GetLocation())) ?? Rename(type) ?? CodeView.First(Calls.ReturnedValues(node), From);
+            Obstacle.First(node.InactiveCode(), trivia => Reasons.Inactive("has", trivia.GetLocation())) ?? Rename(type) ?? Obstacle.First(Calls.ReturnedValues(node), From);
 
         switch (node)
         {

@@ -9,6 +9,8 @@ internal abstract record Verdict;
 /// <summary>Why something is left alone. <paramref name="Fact"/> continues a sentence that starts with the thing's name.</summary>
 internal sealed record Obstacle(string Fact, Location? Place = null, string? Consequence = null) : Verdict
 {
+    public static Obstacle? First<T>(IEnumerable<T> items, Func<T, Obstacle?> check) => items.Select(check).FirstOrDefault(obstacle => obstacle is not null);
+
     public Obstacle After(string words) => this with { Fact = $"{words} {Fact}" };
 
     public string Explain()

@@ -23,9 +23,6 @@ internal sealed class IdleRound
     /// <summary>The <c>Task.Yield</c> or the <c>Task.Delay</c> of at most 1 ms that the round awaits.</summary>
     public IInvocationOperation? Pause { get; private set; }
 
-    /// <summary>Whether a loop runs until something ends it, and not through a collection or a range.</summary>
-    public static bool IsOpenEnded(ILoopOperation loop) => loop is IWhileLoopOperation or IForLoopOperation { AtLoopBottom.IsEmpty: true };
-
     public static IdleRound? Of(ILoopOperation loop)
     {
         var round = new IdleRound(loop);

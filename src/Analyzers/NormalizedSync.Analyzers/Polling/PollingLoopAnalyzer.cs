@@ -1,6 +1,7 @@
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.Diagnostics;
 using Microsoft.CodeAnalysis.Operations;
+using NormalizedSync.Analyzers.Spinners;
 using NormalizedSync.Analyzers.Waits;
 
 namespace NormalizedSync.Analyzers.Polling;
@@ -28,7 +29,7 @@ public sealed class PollingLoopAnalyzer() : OperationAnalyzer(s_rule, OperationK
             case IInvocationOperation { TargetMethod.Name: nameof(SpinWait.SpinUntil) or "Until" or "UntilAsync" } call when PollsQueue(call, source, context.CancellationToken):
                 context.ReportDiagnostic(Diagnostic.Create(s_rule, call.Syntax.GetLocation(), "This loop polls its queue for as long as the queue is empty", BlockOnQueue));
                 break;
-            case ILoopOperation loop when IdleRound.IsOpenEnded(loop) && IdleRound.Of(loop) is { } round:
+            case ILoopOperation loop when SpinLoops.IsOpenEnded(loop) && IdleRound.Of(loop) is { } round:
                 Report(loop, round, context);
                 break;
         }
@@ -40,7 +41,7 @@ public sealed class PollingLoopAnalyzer() : OperationAnalyzer(s_rule, OperationK
         {
             null => "This loop burns a core while its queue is empty",
             { TargetMethod.Name: nameof(Task.Yield) } => "A loop around Task.Yield burns a core",
-            var delay when Spinners.SpinLoops.SleepMilliseconds(delay) is 0 => "A loop around Task.Delay(0) burns a core",
+            var delay when SpinLoops.SleepMilliseconds(delay) is 0 => "A loop around Task.Delay(0) burns a core",
             _ => "A loop around Task.Delay(1) wakes on every tick of the timer",
         };
         var advice = round.TestsQueue ? BlockOnQueue : "await a signal, or use Poll.UntilAsync, which backs off";
@@ -52,7 +53,7 @@ public sealed class PollingLoopAnalyzer() : OperationAnalyzer(s_rule, OperationK
         var type = call.TargetMethod.ContainingType;
         if (!(type.IsEitherVersionOf(nameof(SpinWait)) || type.Is(Symbols.Library, "Poll"))
             || call.AncestorsInFunction().OfType<ILoopOperation>().FirstOrDefault() is not { } loop
-            || !IdleRound.IsOpenEnded(loop))
+            || !SpinLoops.IsOpenEnded(loop))
         {
             return false;
         }

@@ -80,8 +80,8 @@ internal sealed class HarmfulConversions(Compilation compilation, TypeLoss loss,
             || given.Zip(taken, (argument, parameter) => loss.Occurs(argument, parameter.Type) && !lost.IsHarmless(parameter)).Contains(true);
     }
 
-    private bool MayBeLock(IDynamicMemberReferenceOperation reference) => compilation.GetSymbolsWithName(reference.MemberName, SymbolFilter.Member)
-        .Any(member => loss.Exposes((member as IFieldSymbol)?.Type ?? (member as IPropertySymbol)?.Type ?? (member as IMethodSymbol)?.ReturnType));
+    private bool MayBeLock(IDynamicMemberReferenceOperation reference) =>
+        compilation.GetSymbolsWithName(reference.MemberName, SymbolFilter.Member).Any(member => loss.Exposes(member.ValueType()));
 
     private static IOperation WithoutConversion(IOperation value) => value is IConversionOperation { IsImplicit: true } conversion ? conversion.Operand : value;
 

@@ -44,7 +44,7 @@ internal static class LockNames
 
     private static List<IAssemblySymbol> UsersOfLibrary(Compilation compilation)
     {
-        var found = new HashSet<string> { RoutingSymbols.LibraryName };
+        var found = new HashSet<string> { Symbols.Library };
         var users = new List<IAssemblySymbol> { compilation.Assembly };
         for (var known = 0; known != users.Count;)
         {

@@ -17,7 +17,7 @@ internal static class LockSearch
         RoutingSymbols.FindNormalizedMonitor(compilation) is not null
         && (compilation.Language == LanguageNames.VisualBasic
             || compilation.SourceModule.ReferencedAssemblySymbols.SelectMany(assembly => assembly.Modules)
-                .Any(module => module.ReferencedAssemblies.Any(identity => identity.Name == RoutingSymbols.LibraryName))
+                .Any(module => module.ReferencedAssemblies.Any(identity => identity.Name == Symbols.Library))
             || compilation.SyntaxTrees.Any(tree => LockWords.Of(tree).LockTypes.Length > 0));
 
     public static bool NamesLock(Compilation compilation, CancellationToken token) =>

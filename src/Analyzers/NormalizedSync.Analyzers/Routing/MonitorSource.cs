@@ -119,10 +119,7 @@ internal sealed class MonitorSource
     }
 
     private bool TargetHas(IMethodSymbol method) =>
-        _target.GetMembers(method.Name).OfType<IMethodSymbol>().Any(candidate =>
-            candidate.DeclaredAccessibility == Accessibility.Public
-            && candidate.Parameters.Length == method.Parameters.Length
-            && candidate.Parameters.Zip(method.Parameters, (a, b) => a.RefKind == b.RefKind && SymbolEqualityComparer.Default.Equals(a.Type, b.Type)).All(same => same));
+        _target.GetMembers(method.Name).OfType<IMethodSymbol>().Any(candidate => candidate.DeclaredAccessibility == Accessibility.Public && candidate.HasParametersOf(method));
 
     // These are the attributes that warn a caller, such as Wait being unsupported in a browser.
     private void WriteAttributes(ISymbol member)

@@ -16,8 +16,7 @@ internal readonly record struct MonitorUse(SyntaxNode Syntax, ITypeSymbol? Type)
     public static MonitorUse? From(IOperation? operation) => operation switch
     {
         ILockOperation statement => Of(statement.LockedValue),
-        IInvocationOperation call when IsUnrouted(call.TargetMethod) =>
-            Of(call.Arguments.FirstOrDefault(argument => argument.Parameter?.Ordinal == 0)?.Value),
+        IInvocationOperation call when IsUnrouted(call.TargetMethod) => Of(call.Argument(0)),
         IMethodReferenceOperation { Parent.Type: INamedTypeSymbol { DelegateInvokeMethod: { } invoke } } group when IsUnrouted(group.Method) =>
             new MonitorUse(group.Syntax, invoke.Parameters.FirstOrDefault()?.Type),
         _ => null,

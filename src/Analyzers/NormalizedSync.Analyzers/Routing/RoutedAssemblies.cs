@@ -23,7 +23,7 @@ internal sealed class RoutedAssemblies
     /// <summary>The source of the attribute for a routed compilation.</summary>
     public static string Describe(Compilation compilation, LostTypes rule, CancellationToken token)
     {
-        var hasFriends = compilation.Assembly.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == "InternalsVisibleToAttribute");
+        var hasFriends = compilation.Assembly.HasFriends();
         var owners = compilation.Assembly.GlobalNamespace.AllTypes()
             .Where(type => IsPublic(type, hasFriends))
             .SelectMany(type => type.GetMembers().OfType<IMethodSymbol>().Where(method => IsPublic(method, hasFriends)).Prepend<ISymbol>(type))

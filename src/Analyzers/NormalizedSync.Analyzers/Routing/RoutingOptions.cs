@@ -14,11 +14,8 @@ internal sealed record RoutingOptions(bool? Forced, bool DirectReference)
     public bool AnalyzersSkipped { get; private init; }
 
     public static RoutingOptions Read(AnalyzerConfigOptionsProvider provider) =>
-        new(Flag(provider, "build_property.NormalizedSyncRouteMonitor"), Flag(provider, "build_property.NormalizedSyncDirectReference") == true)
+        new(provider.Flag("build_property.NormalizedSyncRouteMonitor"), provider.Flag(ProjectSettings.DirectReference) == true)
         {
-            AnalyzersSkipped = Flag(provider, "normalized_sync.analyzers_skipped") == true,
+            AnalyzersSkipped = provider.Flag("normalized_sync.analyzers_skipped") == true,
         };
-
-    private static bool? Flag(AnalyzerConfigOptionsProvider provider, string key) =>
-        provider.GlobalOptions.TryGetValue(key, out var text) && bool.TryParse(text, out var value) ? value : null;
 }

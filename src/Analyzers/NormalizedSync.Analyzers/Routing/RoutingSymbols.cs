@@ -9,11 +9,9 @@ internal static class RoutingSymbols
     public const string MonitorName = "Monitor";
     public const string MonitorMetadataName = "System.Threading.Monitor";
 
-    public const string LibraryName = "NormalizedSync";
-
     public static INamedTypeSymbol? FindNormalizedMonitor(Compilation compilation) =>
         compilation.SourceModule.ReferencedAssemblySymbols
-            .FirstOrDefault(assembly => assembly.Name == LibraryName)
+            .FirstOrDefault(assembly => assembly.Name == Symbols.Library)
             ?.GetTypeByMetadataName("NormalizedSync.NormalizedMonitor");
 
     /// <summary>Whether <c>lock</c> reaches a NormalizedLock in a compilation that holds the generators' output.</summary>
@@ -24,14 +22,11 @@ internal static class RoutingSymbols
 
     public static bool IsNormalizedMonitor(ITypeSymbol? type) => type is { Name: "NormalizedMonitor" } && IsInLibrary(type);
 
-    public static bool IsMonitor(ITypeSymbol? type) => type is { Name: MonitorName } && IsInSystemThreading(type);
+    public static bool IsMonitor(ITypeSymbol? type) => type.Is(Symbols.Threading, MonitorName);
 
     /// <summary>The attribute tells a generated Monitor from any other, also in a reference assembly, which has no internal members.</summary>
     public static bool IsRoutedMonitor(ITypeSymbol? type) =>
         IsMonitor(type) && type!.GetAttributes().Any(attribute => attribute.AttributeClass.Is("Microsoft.VisualBasic", "Embedded"));
 
-    public static bool IsInSystemThreading(ITypeSymbol type) =>
-        type is { ContainingType: null, ContainingNamespace: { Name: "Threading", ContainingNamespace: { Name: "System", ContainingNamespace.IsGlobalNamespace: true } } };
-
-    private static bool IsInLibrary(ITypeSymbol type) => type.TypeKind != TypeKind.Error && type.ContainingAssembly?.Name == LibraryName;
+    private static bool IsInLibrary(ITypeSymbol type) => type.TypeKind != TypeKind.Error && type.ContainingAssembly?.Name == Symbols.Library;
 }

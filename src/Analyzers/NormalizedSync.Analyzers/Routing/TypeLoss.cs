@@ -58,18 +58,7 @@ internal sealed class TypeLoss(ITypeParameterSymbol? standIn = null)
     }
 
     /// <summary>The type, its base classes and its interfaces.</summary>
-    public static IEnumerable<INamedTypeSymbol> Supertypes(ITypeSymbol type)
-    {
-        for (var next = type as INamedTypeSymbol; next is not null; next = next.BaseType)
-        {
-            yield return next;
-        }
-
-        foreach (var implemented in type.AllInterfaces)
-        {
-            yield return implemented;
-        }
-    }
+    public static IEnumerable<INamedTypeSymbol> Supertypes(ITypeSymbol type) => (type as INamedTypeSymbol).Lineage().Cast<INamedTypeSymbol>().Concat(type.AllInterfaces);
 
     /// <summary>Whether a type is built from one whose definition passes the test. It runs for most operations, and allocates nothing.</summary>
     public static bool Mentions(ITypeSymbol? type, Func<ITypeSymbol, bool> test)
@@ -145,7 +134,7 @@ internal sealed class TypeLoss(ITypeParameterSymbol? standIn = null)
     }
 
     private bool HasPublicLock(ITypeSymbol type) => Supertypes(type).SelectMany(super => super.GetMembers())
-        .Any(member => Exposes((member as IFieldSymbol)?.Type ?? (member as IPropertySymbol)?.Type) && RoutedAssemblies.IsPublic(member));
+        .Any(member => member is not IMethodSymbol && Exposes(member.ValueType()) && RoutedAssemblies.IsPublic(member));
 
     private bool Search(ITypeSymbol start)
     {

@@ -40,8 +40,6 @@ internal static class Operations
     /// <summary>The kind is newer than the oldest compiler that loads this assembly.</summary>
     public static bool IsCollectionExpression(this IOperation? operation) => operation?.Kind == s_collectionExpression;
 
-    public static bool IsResultUsed(this IInvocationOperation call) => call.Parent is not IExpressionStatementOperation;
-
     /// <summary>The expression of the statement that drops this value: the value itself, or <c>_ = value</c>. Null if the value is used.</summary>
     public static IOperation? DroppedBy(this IOperation value) => value.Parent switch
     {
@@ -55,17 +53,19 @@ internal static class Operations
     public static bool Precedes(this IOperation first, IOperation second) => first.Syntax.Span.End <= second.Syntax.SpanStart;
 
     /// <summary>Everything in the function around an operation, in the order of the source, without the functions nested in it.</summary>
-    public static IEnumerable<IOperation> FunctionContents(this IOperation operation)
+    public static IEnumerable<IOperation> FunctionContents(this IOperation operation) => (operation.AncestorsInFunction().LastOrDefault() ?? operation).Without(IsFunction);
+
+    /// <summary>An operation and all below it, in the order of the source, less the skipped ones and all below those.</summary>
+    public static IEnumerable<IOperation> Without(this IOperation root, Func<IOperation, bool> isSkipped)
     {
-        var pending = new Stack<IOperation>();
-        pending.Push(operation.AncestorsInFunction().LastOrDefault() ?? operation);
+        var pending = new Stack<IOperation>([root]);
         while (pending.Count > 0)
         {
             var next = pending.Pop();
             yield return next;
             foreach (var child in next.ChildOperations.Reverse())
             {
-                if (!child.IsFunction())
+                if (!isSkipped(child))
                 {
                     pending.Push(child);
                 }

@@ -3,7 +3,7 @@ using Microsoft.CodeAnalysis;
 namespace NormalizedSync.Analyzers;
 
 /// <summary>
-/// Recognizes symbols by their full names. Identity would not do: a compilation can hold two types named
+/// Questions about symbols. Types are recognized by their full names, since a compilation can hold two named
 /// <c>System.Threading.Monitor</c>, the runtime's and the generated one.
 /// </summary>
 internal static class Symbols
@@ -27,6 +27,37 @@ internal static class Symbols
         symbol.ContainingSymbol is INamedTypeSymbol or INamespaceSymbol { IsGlobalNamespace: false }
             ? symbol.ContainingSymbol.FullName() + "." + symbol.Name
             : symbol.Name;
+
+    /// <summary>A member's name as reports show it, such as <c>Catalog._gate</c>.</summary>
+    public static string ReportName(this ISymbol member) => member.ContainingType is { } owner ? $"{ReportName(owner)}.{member.Name}" : member.Name;
+
+    public static ITypeSymbol? ValueType(this ISymbol? variable) => variable switch
+    {
+        ILocalSymbol local => local.Type,
+        IFieldSymbol field => field.Type,
+        IPropertySymbol property => property.Type,
+        IParameterSymbol parameter => parameter.Type,
+        IMethodSymbol method => method.ReturnType,
+        _ => null,
+    };
+
+    /// <summary>The type, then each of its base classes.</summary>
+    public static IEnumerable<ITypeSymbol> Lineage(this ITypeSymbol? type)
+    {
+        for (; type is not null; type = type.BaseType)
+        {
+            yield return type;
+        }
+    }
+
+    /// <summary>The definitions of the type and of its base classes below <c>object</c>.</summary>
+    public static IEnumerable<INamedTypeSymbol> AndBases(this INamedTypeSymbol type) =>
+        type.Lineage().Where(level => level.SpecialType != SpecialType.System_Object).Select(level => (INamedTypeSymbol)level.OriginalDefinition);
+
+    public static bool HasParametersOf(this IMethodSymbol method, IMethodSymbol other) => method.Parameters.Length == other.Parameters.Length
+        && method.Parameters.Zip(other.Parameters, (a, b) => a.RefKind == b.RefKind && SymbolEqualityComparer.Default.Equals(a.Type, b.Type)).All(same => same);
+
+    public static bool HasFriends(this IAssemblySymbol assembly) => assembly.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == "InternalsVisibleToAttribute");
 
     public static bool Same(this ISymbol? symbol, ISymbol? other) =>
         symbol is not null && SymbolEqualityComparer.Default.Equals(symbol.OriginalDefinition, other?.OriginalDefinition);

@@ -23,6 +23,9 @@ internal static class SpinLoops
         _ => null,
     };
 
+    /// <summary>Whether a loop runs until something ends it, and not through a collection or a range.</summary>
+    public static bool IsOpenEnded(ILoopOperation loop) => loop is IWhileLoopOperation or IForLoopOperation { AtLoopBottom.IsEmpty: true };
+
     /// <summary>The loop that repeats a pause, unless that loop goes through a collection or a range and merely paces itself.</summary>
     public static ILoopOperation? Around(IOperation pause)
     {
@@ -53,7 +56,7 @@ internal static class SpinLoops
 
     /// <summary>Whether a loop does nothing but pause and test, with no count of its rounds that a different pause would give another meaning.</summary>
     public static bool OnlyWaits(ILoopOperation loop) =>
-        loop is IWhileLoopOperation or IForLoopOperation { AtLoopBottom.IsEmpty: true }
+        IsOpenEnded(loop)
         && !loop.Descendants().Any(operation => operation is IIncrementOrDecrementOperation or ICompoundAssignmentOperation or ISimpleAssignmentOperation { Value: IBinaryOperation })
         && loop.Body.Descendants().Count(IsPause) <= 1
         && Statements(loop.Body).All(statement => statement switch

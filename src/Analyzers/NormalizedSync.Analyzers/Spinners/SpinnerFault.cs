@@ -96,7 +96,7 @@ internal sealed record SpinnerFault(SpinnerFault.Cause Kind, ISymbol? Variable =
     {
         // A variable in the header of a for loop lives through all of that loop's rounds.
         var outside = new HashSet<IOperation>(declaration.Ancestors().Where(outer =>
-            outer is not IForLoopOperation loop || loop.Body.Syntax.Span.Contains(declaration.Syntax.Span)));
+            outer is not IForLoopOperation loop || loop.Body.Contains(declaration)));
         return !declaration.Root().Descendants().Any(operation => operation is IBranchOperation { BranchKind: BranchKind.GoTo })
             && references.All(reference => reference.Parent is IInvocationOperation or IPropertyReferenceOperation
                 && !reference.Ancestors().Any(outer => (outer is ILoopOperation || outer.IsFunction()) && !outside.Contains(outer)));

@@ -81,7 +81,7 @@ internal sealed class EvidenceFinder(SourceReader source, LongWaitOptions option
         while (pending.Count > 0 && condition is IAnonymousFunctionOperation or IMethodReferenceOperation)
         {
             var (code, depth) = pending.Dequeue();
-            foreach (var operation in OnThePath(code))
+            foreach (var operation in code.Without(IsOffThePath))
             {
                 cancellationToken.ThrowIfCancellationRequested();
                 var evidence = Judge(operation);
@@ -99,23 +99,6 @@ internal sealed class EvidenceFinder(SourceReader source, LongWaitOptions option
         }
 
         return best;
-    }
-
-    private static IEnumerable<IOperation> OnThePath(IOperation code)
-    {
-        var stack = new Stack<IOperation>([code]);
-        while (stack.Count > 0)
-        {
-            var operation = stack.Pop();
-            yield return operation;
-            foreach (var child in operation.ChildOperations.Reverse())
-            {
-                if (!IsOffThePath(child))
-                {
-                    stack.Push(child);
-                }
-            }
-        }
     }
 
     private IEnumerable<IOperation> Callees(IOperation operation)

@@ -112,7 +112,7 @@ internal static class Remedies
     private static bool WasStarted(IOperation thread, IOperation wait) => wait.AncestorsInFunction()
         .OfType<IBlockOperation>()
         .SelectMany(block => block.Operations)
-        .Any(statement => statement.Syntax.Span.End <= wait.Syntax.SpanStart
+        .Any(statement => statement.Precedes(wait)
             && statement is IExpressionStatementOperation { Operation: IInvocationOperation { TargetMethod.Name: nameof(Thread.Start), Instance: { } started } }
             && started.Syntax.IsEquivalentTo(thread.Syntax, topLevel: false));
 

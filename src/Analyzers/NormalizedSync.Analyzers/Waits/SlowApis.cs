@@ -97,7 +97,7 @@ internal static class SlowApis
     /// <summary>Every name under which a member can be listed, the most specific first.</summary>
     public static IEnumerable<string> NamesOf(ISymbol member, ITypeSymbol receiver)
     {
-        var types = Lineage(receiver).Concat(receiver.AllInterfaces).Append(member.ContainingType).Select(Symbols.FullName).ToList();
+        var types = receiver.Lineage().Concat(receiver.AllInterfaces).Append(member.ContainingType).Select(Symbols.FullName).ToList();
         foreach (var name in types.Select(type => $"{type}.{member.Name}").Concat(types))
         {
             yield return name;
@@ -110,15 +110,7 @@ internal static class SlowApis
     }
 
     private static bool IsPlainData(ITypeSymbol type) =>
-        type.TypeKind == TypeKind.Enum || Lineage(type).Any(level => level.Is("System", nameof(Exception)) || level.Is("System", nameof(EventArgs)));
-
-    private static IEnumerable<ITypeSymbol> Lineage(ITypeSymbol? type)
-    {
-        for (; type is not null; type = type.BaseType)
-        {
-            yield return type;
-        }
-    }
+        type.TypeKind == TypeKind.Enum || type.Lineage().Any(level => level.Is("System", nameof(Exception)) || level.Is("System", nameof(EventArgs)));
 
     private static Dictionary<string, WaitKind?> Table(params (WaitKind? Kind, string Prefix, string Names)[] rows) =>
         rows.SelectMany(row => row.Names.Split(' '), (row, name) => (Name: row.Prefix + name, row.Kind)).ToDictionary(entry => entry.Name, entry => entry.Kind);

@@ -8,17 +8,10 @@ internal sealed class EditSet(Solution solution)
 {
     private readonly Dictionary<DocumentId, List<TextChange>> _files = [];
 
-    /// <summary>The document, then the same file in other target frameworks and projects.</summary>
-    public static List<Document> Copies(Document document) =>
-        [document, .. document.GetLinkedDocumentIds().Select(document.Project.Solution.GetDocument).OfType<Document>()];
-
-    /// <summary>One id for all copies of a file.</summary>
-    public static DocumentId FileOf(Document document) => Copies(document).Select(copy => copy.Id).OrderBy(id => id.Id).First();
-
     /// <summary>Adds all of the proposal's edits, or none if one of them collides with another.</summary>
     public bool Add(Proposal proposal)
     {
-        var added = proposal.Edits.Select(edit => (File: FileOf(solution.GetDocument(edit.Tree)!), Change: new TextChange(edit.Span, edit.Text))).Distinct().ToList();
+        var added = proposal.Edits.Select(edit => (File: solution.GetDocument(edit.Tree)!.FileId(), Change: new TextChange(edit.Span, edit.Text))).Distinct().ToList();
         if (added.Any(a => ChangesIn(a.File).Any(known => Collide(a.Change, known)) || added.Any(b => a.File == b.File && Collide(a.Change, b.Change))))
         {
             return false;
@@ -39,7 +32,7 @@ internal sealed class EditSet(Solution solution)
         foreach (var file in edited)
         {
             var document = solution.GetDocument(file.Key)!;
-            var changes = await LibraryImport.ResolveAsync(Copies(document), file.Value, cancellationToken).ConfigureAwait(false);
+            var changes = await LibraryImport.ResolveAsync(document.Copies(), file.Value, cancellationToken).ConfigureAwait(false);
             result = await WithChangesAsync(result, document, changes, cancellationToken).ConfigureAwait(false);
         }
 
@@ -58,7 +51,7 @@ internal sealed class EditSet(Solution solution)
     private static async Task<Solution> WithChangesAsync(Solution target, Document document, List<TextChange> changes, CancellationToken cancellationToken)
     {
         var text = await document.GetTextAsync(cancellationToken).ConfigureAwait(false);
-        return target.WithDocumentText(Copies(document).Select(copy => copy.Id), text.WithChanges(changes.OrderBy(change => change.Span)));
+        return target.WithDocumentText(document.Copies().Select(copy => copy.Id), text.WithChanges(changes.OrderBy(change => change.Span)));
     }
 
     // Two different insertions at one point are both kept; one strictly inside a replaced span is not.

@@ -50,7 +50,7 @@ public abstract class EditingFixProvider : CodeFixProvider
     {
         List<Proposal>? agreed = null;
         var asked = new HashSet<ProjectId>();
-        foreach (var copy in EditSet.Copies(document))
+        foreach (var copy in document.Copies())
         {
             if (await copy.GetSyntaxRootAsync(cancellationToken).ConfigureAwait(false) is not { } root || !root.FullSpan.Contains(span))
             {
@@ -87,7 +87,7 @@ public abstract class EditingFixProvider : CodeFixProvider
         foreach (var edit in proposal.Edits)
         {
             if (solution.GetDocument(edit.Tree) is not { } document || document is SourceGeneratedDocument
-                || !(await CompiledCopiesAsync(document, edit.Span.Start, cancellationToken).ConfigureAwait(false))
+                || !(await document.CompiledCopiesAsync(edit.Span.Start, cancellationToken).ConfigureAwait(false))
                     .All(copy => NeedsSameEdits ? votes.Contains((copy.Id, edit.Span, edit.Text)) : projects.Contains(copy.Project.Id)))
             {
                 return false;
@@ -95,21 +95,6 @@ public abstract class EditingFixProvider : CodeFixProvider
         }
 
         return new EditSet(solution).Add(proposal);
-    }
-
-    /// <summary>The document in each target framework and project that compiles the code at <paramref name="position"/>.</summary>
-    private static async Task<List<Document>> CompiledCopiesAsync(Document document, int position, CancellationToken cancellationToken)
-    {
-        var copies = new List<Document>();
-        foreach (var copy in EditSet.Copies(document))
-        {
-            if (await copy.GetSyntaxRootAsync(cancellationToken).ConfigureAwait(false) is { } root && Layout.IsActive(root, position))
-            {
-                copies.Add(copy);
-            }
-        }
-
-        return copies;
     }
 
     private sealed class EveryDiagnostic(EditingFixProvider provider) : FixAllProvider
@@ -121,7 +106,7 @@ public abstract class EditingFixProvider : CodeFixProvider
             foreach (var diagnostic in await DiagnosticsAsync(context).ConfigureAwait(false))
             {
                 var span = diagnostic.Location.SourceSpan;
-                if (context.Solution.GetDocument(diagnostic.Location.SourceTree) is { Project.Language: LanguageNames.CSharp } document && seen.Add((EditSet.FileOf(document), span)))
+                if (context.Solution.GetDocument(diagnostic.Location.SourceTree) is { Project.Language: LanguageNames.CSharp } document && seen.Add((document.FileId(), span)))
                 {
                     var proposals = await provider.AgreedProposalsAsync(document, span, context.CancellationToken).ConfigureAwait(false);
                     if (proposals.Find(proposal => IsWanted(proposal, context.CodeActionEquivalenceKey)) is { } chosen)

@@ -2,7 +2,6 @@ using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.Text;
-using NormalizedSync.Analyzers.Migration;
 
 namespace NormalizedSync.CodeFixes.Editing;
 
@@ -22,8 +21,6 @@ internal static class Layout
     public static int LineStart(SyntaxNode node) => LineOf(node).Start;
 
     public static bool IsActive(SyntaxNode root, int position) => !root.FindTrivia(position).IsKind(SyntaxKind.DisabledTextTrivia);
-
-    public static bool HasDirectivesInside(SyntaxNode node) => node.HasDirectivesInside();
 
     /// <summary>Whether the code at <paramref name="position"/> is compiled whenever the code at <paramref name="dependent"/> is.</summary>
     public static bool IsCompiledWith(SyntaxNode root, int position, int dependent) =>

@@ -28,7 +28,7 @@ internal static class OrphanedUsings
             .OfType<UsingDirectiveSyntax>()
             .Where(directive => directive.GlobalKeyword.IsKind(SyntaxKind.None) && directive.Name?.GetFirstToken().ValueText == "System")
             .ToList();
-        foreach (var copy in EditSet.Copies(document).TakeWhile(_ => unused.Count > 0))
+        foreach (var copy in document.Copies().TakeWhile(_ => unused.Count > 0))
         {
             var diagnostics = (await copy.GetSemanticModelAsync(cancellationToken).ConfigureAwait(false))!.GetDiagnostics(cancellationToken: cancellationToken);
             var isBroken = diagnostics.Any(diagnostic => diagnostic.DefaultSeverity == DiagnosticSeverity.Error);

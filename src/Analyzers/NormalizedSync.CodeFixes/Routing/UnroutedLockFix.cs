@@ -8,6 +8,7 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.Editing;
 using Microsoft.CodeAnalysis.Formatting;
 using Microsoft.CodeAnalysis.Operations;
+using NormalizedSync.Analyzers;
 
 namespace NormalizedSync.CodeFixes.Routing;
 
@@ -65,7 +66,7 @@ public sealed class UnroutedLockFix : CodeFixProvider
 
     private static void CallNormalizedMonitor(DocumentEditor editor, SyntaxNode callee, IMethodSymbol method)
     {
-        if (editor.SemanticModel.Compilation.GetTypeByMetadataName("NormalizedSync.NormalizedMonitor") is { } monitor)
+        if (editor.SemanticModel.Compilation.LibraryType("NormalizedMonitor") is { } monitor)
         {
             editor.ReplaceNode(callee, editor.Generator.MemberAccessExpression(editor.Generator.TypeExpression(monitor), method.Name).WithTriviaFrom(callee));
         }
