@@ -1,4 +1,5 @@
 using System.Text;
+using Microsoft.CodeAnalysis.Text;
 using NormalizedSync.Analyzers.Migration;
 
 namespace NormalizedSync.Migration;
@@ -26,12 +27,11 @@ internal static class UnseenText
         var (known, list) = (new HashSet<string>(), new StringBuilder());
         foreach (var file in files)
         {
-            var lines = file.Text.Split('\n');
-            for (var line = 0; line < lines.Length; line++)
+            foreach (var line in SourceText.From(file.Text).Lines)
             {
-                foreach (var name in OutsideText.NamesIn(lines[line]).Where(known.Add))
+                foreach (var name in OutsideText.NamesIn(line.ToString()).Where(known.Add))
                 {
-                    list.Append(name).Append('\t').Append(Path.GetFileName(file.Path)).Append(':').Append(line + 1).Append('\n');
+                    list.Append(name).Append('\t').Append(Path.GetFileName(file.Path)).Append(':').Append(line.LineNumber + 1).Append('\n');
                 }
             }
         }

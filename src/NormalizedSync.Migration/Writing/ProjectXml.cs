@@ -13,7 +13,7 @@ internal static class ProjectXml
     /// <summary>Puts the item at the end of the first unconditional group that has others of its kind, or in a new group.</summary>
     public static TextFile Add(TextFile file, string kind, string attributes)
     {
-        var text = SourceText.From(file.Text);
+        var text = LinesOf(file);
         var root = XDocument.Parse(file.Text, LoadOptions.SetLineInfo).Root!;
         if (root.IsEmpty)
         {
@@ -35,7 +35,7 @@ internal static class ProjectXml
     {
         static IEnumerable<XElement> Children(XElement parent, string name) => parent.Elements().Where(child => child.Name.LocalName == name);
 
-        var text = SourceText.From(file.Text);
+        var text = LinesOf(file);
         var metadata = Children(XDocument.Parse(file.Text, LoadOptions.SetLineInfo).Root!, "metadata").FirstOrDefault() ?? throw new XmlException($"{file.Path} has no metadata.");
         var parent = Children(metadata, "dependencies").FirstOrDefault() is not { } list
             ? metadata
@@ -49,6 +49,9 @@ internal static class ProjectXml
         var item = parent == metadata ? "<dependencies />" : $"<dependency id=\"{Package.Id}\" version=\"{Package.Version}\" />";
         return AddDependency(parent.IsEmpty ? WithEndTag(file, text, parent) : Append(file, text, parent, [indent + item]));
     }
+
+    // These three end a line of C#, and not one of XML.
+    private static SourceText LinesOf(TextFile file) => SourceText.From(file.Text.Replace('\u0085', ' ').Replace('\u2028', ' ').Replace('\u2029', ' '));
 
     private static TextFile WithEndTag(TextFile file, SourceText text, XElement empty)
     {

@@ -52,6 +52,20 @@ public sealed class PlanningTests
         Assert.That(target.Arguments.ParseOptions.LanguageVersion, Is.EqualTo(expected));
     }
 
+    [Test]
+    public void A_reference_is_placed_by_the_lines_of_XML([Values(0x20, 0x85, 0x2028, 0x2029)] int pasted)
+    {
+        string Project(string added) => $"<Project>\n  <!-- a{(char)pasted}b{(char)pasted}c -->\n  <ItemGroup>\n    <Item Include=\"A\" />\n{added}  </ItemGroup>\n</Project>\n";
+
+        var result = ProjectXml.Add(TextFile.New("A.csproj") with { Text = Project("") }, "Item", "Include=\"B\"");
+
+        Assert.That(result.Text, Is.EqualTo(Project("    <Item Include=\"B\" />\n")));
+    }
+
+    [Test]
+    public void A_string_below_a_comment_is_found_whatever_ends_the_lines([Values("\n", "\r\n", "\r")] string end) =>
+        Assert.That(UnseenText.Strings([TextFile.New("A.cs") with { Text = $"// \"_old\"{end}GetField(\"_gate\");{end}" }]), Is.EqualTo("_gate\tA.cs:2\n"));
+
     [TestCase("", 1)]
     [TestCase("<dependencies />", 1)]
     [TestCase("""<dependencies><dependency id="Other" version="1" /></dependencies>""", 1)]
