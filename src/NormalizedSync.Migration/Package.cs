@@ -11,5 +11,9 @@ internal static class Package
 
     public static string FolderIn(string cache) => Path.Combine(cache, Id.ToLowerInvariant(), Version.ToLowerInvariant());
 
+    /// <summary>What is wrong if the project uses this version, or null.</summary>
+    public static string? Mismatch(string project, string? version) =>
+        version is null || IsSame(version, Version) ? null : $"{project} uses {Id} {version}, and this tool is {Version}. Update the older of the two";
+
     public static bool IsSame(string? a, string? b) => string.Equals(a, b, StringComparison.OrdinalIgnoreCase);
 }

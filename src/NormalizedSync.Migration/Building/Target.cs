@@ -73,8 +73,11 @@ internal sealed class Target : Description
     public string? CentralVersion => Fact("CentralVersion");
 
     /// <summary>The version that the project has chosen already, if any.</summary>
-    public string? ChosenVersion =>
-        !HasReference ? CentralVersion : Assemblies.Where(IsLibrary).Select(library => new FileInfo(library).Directory?.Parent?.Parent?.Name).FirstOrDefault();
+    public string? ChosenVersion => HasReference ? RestoredVersion : CentralVersion;
+
+    /// <summary>The version of the package that it gets, also through another reference.</summary>
+    public string? RestoredVersion =>
+        Assemblies.Where(IsLibrary).Where(library => IsSupplied(Paths.Real(library))).Select(library => new FileInfo(library).Directory?.Parent?.Parent?.Name).FirstOrDefault();
 
     /// <summary>The package's build for this framework, in NuGet's cache.</summary>
     public string? Library => Facts["PackageFolder"]

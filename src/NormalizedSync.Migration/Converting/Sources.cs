@@ -90,8 +90,7 @@ internal sealed class Sources : IDisposable
         var first = project[0];
         var obstacle = !first.IsSdkStyle ? $"{first.Name} is not an SDK-style project. Add the package to it yourself, and use the fixes in the editor"
             : !project.Exists(target => target.IsSupported) ? $"{first.Name} targets only {string.Join(", ", project.Select(target => target.Framework))}, which the package does not support"
-            : project.Select(target => target.ChosenVersion).FirstOrDefault(version => version is not null && !Package.IsSame(version, Package.Version)) is { } other
-                ? $"{first.Name} uses {Package.Id} {other}, and this tool is {Package.Version}. Update the older of the two"
+            : project.Select(target => Package.Mismatch(target.Name, target.ChosenVersion)).FirstOrDefault(found => found is not null) is { } mismatch ? mismatch
             : project.Exists(target => target is { IsSupported: true, Library: null }) ? $"The restore of {first.Name} did not fetch the package"
             : _baseline.Unbuilt.FirstOrDefault(unbuilt => unbuilt.Project == first.Project && !unbuilt.IsSupported && !project.Exists(target => target.Framework == unbuilt.Framework)) is { } old
                 ? $"{first.Name} also targets {old.Framework} in {old.Configuration}, which the package does not support and this build did not check"

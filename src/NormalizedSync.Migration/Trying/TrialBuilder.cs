@@ -20,6 +20,7 @@ internal sealed class TrialBuilder(Input input, IReadOnlyList<string> only, Acti
         var package = CarriedPackage.Unpack(cache);
         var baseline = await Baseline.BuildAsync(input, scratch, [.. s_release, Dotnet.Property("NormalizedSyncCarried", cache)], progress, cancellationToken);
         var program = ProgramOf(baseline);
+        RequireOwnVersion(baseline.Targets);
 
         progress("Looking for locks...");
         var plan = await Planner.PlanAsync(input, baseline, only, isWritten: false, cancellationToken);
@@ -60,6 +61,15 @@ internal sealed class TrialBuilder(Input input, IReadOnlyList<string> only, Acti
             }
         }
     });
+
+    /// <summary>A restored library takes the place of the tool's own, so another version would be the one that is measured.</summary>
+    public static void RequireOwnVersion(IEnumerable<Target> targets)
+    {
+        if (targets.Select(target => Package.Mismatch(target.Name, target.RestoredVersion)).FirstOrDefault(found => found is not null) is { } mismatch)
+        {
+            throw new MigrationException(mismatch + ".");
+        }
+    }
 
     private static void Copy(string folder, string copy)
     {

@@ -53,6 +53,20 @@ public sealed class PlanningTests
     }
 
     [Test]
+    public void A_trial_is_refused_if_the_program_would_run_another_version()
+    {
+        using var scratch = new Scratch();
+        Target[] Using(string version)
+        {
+            scratch.Write("target.arguments", $"/reference:cache/normalizedsync/{version}/lib/net8.0/NormalizedSync.dll\nA.cs");
+            return [new Target(scratch.Write("target.facts", $"Project={scratch.PathOf("A.csproj")}\nPackageFolder={scratch.PathOf("cache")}"))];
+        }
+
+        Assert.That(() => TrialBuilder.RequireOwnVersion(Using(Package.Version)), Throws.Nothing);
+        Assert.That(() => TrialBuilder.RequireOwnVersion(Using("0.2.0")), Throws.TypeOf<MigrationException>().With.Message.StartsWith("A.csproj uses NormalizedSync 0.2.0"));
+    }
+
+    [Test]
     public void A_reference_is_placed_by_the_lines_of_XML([Values(0x20, 0x85, 0x2028, 0x2029)] int pasted)
     {
         string Project(string added) => $"<Project>\n  <!-- a{(char)pasted}b{(char)pasted}c -->\n  <ItemGroup>\n    <Item Include=\"A\" />\n{added}  </ItemGroup>\n</Project>\n";
