@@ -47,6 +47,15 @@ public sealed class TryTests : ToolFixture
     }
 
     [Test]
+    public void A_fault_of_both_builds_is_not_blamed_on_the_conversion_whichever_runs_first([Values] bool isConvertedFirst)
+    {
+        int seed = Enumerable.Range(0, 100).First(seed => new Random(seed).Next(2) == 0 == isConvertedFirst);
+
+        Assert.That(() => MeasureAsync("exit 3", seed: seed), Throws.TypeOf<ToolException>().With.Message.StartsWith("The program as it is failed"));
+        Assert.That(() => MeasureAsync("echo took 1", "exit 3", seed: seed), Throws.TypeOf<ToolException>().With.Message.StartsWith("The converted program failed"));
+    }
+
+    [Test]
     public void A_program_that_outlasts_the_budget_is_stopped()
     {
         Assert.That(() => MeasureAsync(LeavesAnOrphan + "sleep 3600", budget: 1), Throws.TypeOf<ToolException>().With.Message.Contains("had not ended after 1 s"));
@@ -71,10 +80,11 @@ public sealed class TryTests : ToolFixture
         () => MeasureAsync("echo port taken; exit 7", load: "exit 1"),
         Throws.TypeOf<ToolException>().With.Message.EndsWith("ended with exit code 7 before the load was done. It printed: port taken"));
 
-    private Task<Rounds> MeasureAsync(string original, string converted = null, string load = null, int budget = 600, CancellationToken stop = default) => new TrialRunner(
+    private Task<Rounds> MeasureAsync(string original, string converted = null, string load = null, int budget = 600, int seed = 0, CancellationToken stop = default) => new TrialRunner(
         new TrialBuilds(["sh", "-c", original], ["sh", "-c", converted ?? original], Folder, null, []),
         new TrySettings([], load, new Figure("took (.+)"), HigherIsBetter: false, TimeSpan.FromSeconds(budget)),
         new Terminal(TextWriter.Null, TextWriter.Null),
+        new Random(seed),
         stop).MeasureAsync();
 
     // A process that nobody has reaped yet has no command line.

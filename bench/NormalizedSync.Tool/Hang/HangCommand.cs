@@ -1,5 +1,4 @@
 using System.CommandLine;
-using System.CommandLine.Parsing;
 using System.Globalization;
 using NormalizedSync.Tracing;
 using NormalizedSync.Tracing.Hangs;
@@ -54,7 +53,7 @@ internal sealed class HangCommand : Command
     private int Run(ParseResult parsed)
     {
         string[] words = parsed.GetValue(_words) ?? [];
-        int commandLength = parsed.Tokens.SkipWhile(token => token.Type != TokenType.DoubleDash).Skip(1).Count();
+        int commandLength = parsed.CountAfterDashes();
         string? after = parsed.GetValue(_after), json = parsed.GetValue(_json);
         if (Array.Find(words[..^commandLength], word => word.StartsWith('-')) is { } option)
         {

@@ -6,7 +6,7 @@ using NormalizedSync.Migration;
 namespace NormalizedSync.Tool;
 
 /// <summary>Runs the two builds in turn until the verdict is clear or the budget is spent.</summary>
-internal sealed class TrialRunner(TrialBuilds trial, TrySettings settings, Terminal terminal, CancellationToken stop)
+internal sealed class TrialRunner(TrialBuilds trial, TrySettings settings, Terminal terminal, Random coin, CancellationToken stop)
 {
     // A run that the budget would cut short is taken to hang only once it is this many times as long as any before it.
     private const int HangFactor = 3;
@@ -22,7 +22,7 @@ internal sealed class TrialRunner(TrialBuilds trial, TrySettings settings, Termi
     public async Task<Rounds> MeasureAsync()
     {
         terminal.Tell(Invariant($"Measuring for up to {settings.Budget.TotalSeconds} s..."));
-        var rounds = new Rounds(settings.HigherIsBetter, Random.Shared);
+        var rounds = new Rounds(settings.HigherIsBetter, coin);
         TimeSpan logged = -s_logInterval;
         _spent.Start();
         try
@@ -63,6 +63,7 @@ internal sealed class TrialRunner(TrialBuilds trial, TrySettings settings, Termi
         string name = isConverted ? "converted program" : "program as it is";
         var start = new ProcessStartInfo(command[0], [.. command[1..], .. settings.Arguments]) { WorkingDirectory = trial.Folder };
 
+        bool isFirst = _longest == TimeSpan.Zero;
         TimeSpan began = _spent.Elapsed;
         TimeSpan limit = new[] { settings.Budget - began, _longest * HangFactor }.Max();
         using var deadline = CancellationTokenSource.CreateLinkedTokenSource(stop);
@@ -73,12 +74,20 @@ internal sealed class TrialRunner(TrialBuilds trial, TrySettings settings, Termi
             _longest = new[] { _longest, _spent.Elapsed - began }.Max();
             return sample;
         }
+        catch (ToolException) when (isConverted && isFirst)
+        {
+            // The conversion is to blame only if the other build works.
+            await Task.Delay(s_pause, stop);
+            _spent.Restart();
+            await RunAsync(isConverted: false);
+            throw;
+        }
         catch (OperationCanceledException) when (!stop.IsCancellationRequested)
         {
             throw new ToolException(
-                Invariant($"The {(settings.Load is null ? "" : "load on the ")}{name} had not ended after {limit.TotalSeconds:0} s, and was stopped. ")
-                + (_longest > TimeSpan.Zero ? $"No earlier run took over {Units.Time(_longest.TotalNanoseconds)}, so it may hang."
-                    : $"Give it less work or a larger --budget{(settings.Load is null ? ", or --load if it is a server" : "")}."));
+                Invariant($"The {(settings.Load is null ? "" : "load on the ")}{(isFirst ? "program" : name)} had not ended after {limit.TotalSeconds:0} s, and was stopped. ")
+                + (isFirst ? $"Give it less work or a larger --budget{(settings.Load is null ? ", or --load if it is a server" : "")}."
+                    : $"No earlier run took over {Units.Time(_longest.TotalNanoseconds)}, so it may hang."));
         }
     }
 
@@ -102,13 +111,13 @@ internal sealed class TrialRunner(TrialBuilds trial, TrySettings settings, Termi
 
         IPEndPoint[] before = Listeners();
         await using var server = new RunningCommand(start, figure: null);
+        IEnumerable<IPEndPoint> Opened() => Listeners().Except(before);
 
         // Some load generators succeed without a connection, so their exit code does not show that the server is up.
         var waited = Stopwatch.StartNew();
-        while (_listens && server.ExitCode is null && !Listeners().Except(before).Any())
+        while (_listens && waited.Elapsed < s_startLimit && server.ExitCode is null && !Opened().Any())
         {
             await Task.Delay(s_pause, deadline);
-            _listens = waited.Elapsed < s_startLimit;
         }
 
         RunResult? sample = null;
@@ -127,12 +136,18 @@ internal sealed class TrialRunner(TrialBuilds trial, TrySettings settings, Termi
                 }
             }
 
+            _listens = Opened().Any();
             double cpu = server.Cpu;
             sample = server.ExitCode is null ? await LoadAsync(settings.Figure) with { Cpu = server.Cpu - cpu } : null;
         }
         catch (Exception failure) when (failure is ToolException or InvalidOperationException or System.ComponentModel.Win32Exception && server.ExitCode is not null)
         {
             // The server's end is the cause.
+        }
+        catch (ToolException failure) when (Opened().ToList() is [_, ..] ports)
+        {
+            // Without launchSettings.json the server may not be where its author is used to finding it.
+            throw new ToolException($"{failure.Message} (The server opened {string.Join(" and ", ports)}.)");
         }
 
         return server.ExitCode is { } code ? throw Failure(Invariant($"The {name} ended with exit code {code} before the load was done"), (await server.EndAsync()).Line) : sample!;

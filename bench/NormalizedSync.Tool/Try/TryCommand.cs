@@ -1,5 +1,4 @@
 using System.CommandLine;
-using System.CommandLine.Parsing;
 using NormalizedSync.Migration;
 
 namespace NormalizedSync.Tool;
@@ -30,7 +29,7 @@ internal sealed class TryCommand : ConvertingCommand
         Terminal.Tell($"This runs {input.Name}{(settings.Load is null ? "" : " and the load")} many times. Whatever it writes, sends or deletes, it does each time.");
         return await new TrialBuilder(input, parsed.GetValue(Only) ?? [], Terminal.Tell, stop).UseAsync(async trial =>
         {
-            Rounds rounds = await new TrialRunner(trial, settings, Terminal, stop).MeasureAsync();
+            Rounds rounds = await new TrialRunner(trial, settings, Terminal, Random.Shared, stop).MeasureAsync();
             Terminal.Out.Write(Terminal.Render(TryDocument.Of(trial, settings, rounds)));
 
             // Not rendered, which would break a long line.
@@ -49,7 +48,7 @@ internal sealed class TryCommand : ConvertingCommand
         var settings = new TrySettings(
             arguments, parsed.GetValue(_load), parsed.GetValue(_figure) is { } pattern ? new Figure(pattern) : null, parsed.GetValue(_higherIsBetter), TimeSpan.FromSeconds(parsed.GetValue(_budget)));
         string? problem =
-            arguments.Length > parsed.Tokens.SkipWhile(token => token.Type != TokenType.DoubleDash).Skip(1).Count() ? $"'{arguments[0]}' is not an option of try. The program's arguments go after --."
+            arguments.Length > parsed.CountAfterDashes() ? $"'{arguments[0]}' is not an option of try. The program's arguments go after --."
             : settings is { HigherIsBetter: true, Figure: null } ? "--higher-is-better needs --figure: for wall time, lower is better."
             : settings.Budget.TotalSeconds is < 1 or > LongestBudget ? Invariant($"--budget takes 1 to {LongestBudget} seconds.")
             : settings.Load?.Trim() is "" ? "--load needs a command."
