@@ -1,3 +1,5 @@
+using System.Text;
+
 namespace NormalizedSync.Migration;
 
 /// <summary>Builds a program and the projects that it references, as they are and converted. No source is written to.</summary>
@@ -71,6 +73,12 @@ internal sealed class TrialBuilder(Input input, IReadOnlyList<string> only, Acti
         }
     }
 
+    /// <summary>Makes errors, stack traces and CallerFilePath name the user's file, if there is one and its text can spell that name.</summary>
+    public static TextFile NamedAs(TextFile file, string path) =>
+        file.Bytes is not null && !path.Contains('"') && (file.Encoding is UTF8Encoding or UnicodeEncoding || Ascii.IsValid(path))
+            ? file with { Text = $"#line 1 \"{path}\"\n{file.Text}" }
+            : file;
+
     private static void Copy(string folder, string copy)
     {
         foreach (var entry in new DirectoryInfo(folder).GetFileSystemInfos())
@@ -107,8 +115,7 @@ internal sealed class TrialBuilder(Input input, IReadOnlyList<string> only, Acti
             {
                 if (files.TryGetValue(Paths.Real(path), out var file))
                 {
-                    // Errors, stack traces and CallerFilePath name the user's file, if there is one.
-                    File.WriteAllBytes(Mirrored(path), (file.Bytes is null ? file : file with { Text = $"#line 1 \"{path}\"\n{file.Text}" }).Encode());
+                    File.WriteAllBytes(Mirrored(path), NamedAs(file, path).Encode());
                 }
             }
 

@@ -66,6 +66,18 @@ public sealed class PlanningTests
         Assert.That(() => TrialBuilder.RequireOwnVersion(Using("0.2.0")), Throws.TypeOf<MigrationException>().With.Message.StartsWith("A.csproj uses NormalizedSync 0.2.0"));
     }
 
+    [TestCase("utf-8", "材/A.cs", true)]
+    [TestCase("latin1", "Shop/A.cs", true)]
+    [TestCase("latin1", "材/A.cs", false)]
+    [TestCase("utf-8", "\"Shop\"/A.cs", false)]
+    public void A_converted_copy_names_its_original_only_if_the_compiler_can_read_that_name(string encoding, string path, bool expected)
+    {
+        using var scratch = new Scratch();
+        File.WriteAllBytes(scratch.PathOf("A.cs"), System.Text.Encoding.GetEncoding(encoding).GetBytes("// Café"));
+
+        Assert.That(TrialBuilder.NamedAs(TextFile.Read(scratch.PathOf("A.cs")), path).Text, Is.EqualTo((expected ? $"#line 1 \"{path}\"\n" : "") + "// Café"));
+    }
+
     [Test]
     public void A_reference_is_placed_by_the_lines_of_XML([Values(0x20, 0x85, 0x2028, 0x2029)] int pasted)
     {
