@@ -39,16 +39,16 @@ public sealed class TryTests
                 """)
             .Write("The Shop/Shop.csproj", Checkout.Project("net45;netstandard2.0"))
             .Write("The Shop/Shop.cs", Shop)
-            .Write("Driver/Driver.csproj", Checkout.Project("net10.0", Program + """<ItemGroup><ProjectReference Include="../The Shop/Shop.csproj" /></ItemGroup>"""))
-            .Write("Driver/Program.cs", """Console.WriteLine($"{args[0]} {new Shop().Cost()}");""");
+            .Write("Jo's Driver/Driver.csproj", Checkout.Project("net10.0", Program + """<ItemGroup><ProjectReference Include="../The Shop/Shop.csproj" /></ItemGroup>"""))
+            .Write("Jo's Driver/Program.cs", """Console.WriteLine($"{args[0]} {new Shop().Cost()}");""");
         var before = checkout.Snapshot();
 
-        var run = Try(checkout, "Driver", "--only", "Shop._gate", "--figure", @"cost (\d+)", "--", "cost").Succeeded();
+        var run = Try(checkout, "Jo's Driver", "--only", "Shop._gate", "--figure", @"cost (\d+)", "--", "cost").Succeeded();
 
         Assert.That(run.Output, Does.Match(@"your figure +10 +5 +0\.50").And.Contain("1 of 2").And.Contain("NormalizedSync is: better").And.Match(@"migrate .The Shop.Shop\.csproj. --only Shop\._gate"));
         Assert.That(checkout.Snapshot(), Is.EqualTo(before));
         Assert.That(Directory.GetFileSystemEntries(checkout.Folder, "normalized*", new EnumerationOptions { RecurseSubdirectories = true, MatchCasing = MatchCasing.CaseInsensitive }), Is.Empty);
-        Assert.That(Command.Run(Child.Dotnet, checkout.Folder, "Driver/bin/Release/net10.0/Driver.dll", "cost").Lines, Is.EqualTo(["cost 10"]));
+        Assert.That(Command.Run(Child.Dotnet, checkout.Folder, "Jo's Driver/bin/Release/net10.0/Driver.dll", "cost").Lines, Is.EqualTo(["cost 10"]));
     }
 
     [Test]

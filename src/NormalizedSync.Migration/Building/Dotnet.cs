@@ -43,7 +43,7 @@ internal sealed partial record Dotnet(bool Succeeded, string[] Lines)
     }
 
     /// <summary>An option that sets a property to exactly this text.</summary>
-    public static string Property(string name, string value) => $"-p:{name}={value.Replace("%", "%25").Replace(";", "%3B").Replace(",", "%2C")}";
+    public static string Property(string name, string value) => $"-p:{name}={Special().Replace(value, match => $"%{(int)match.Value[0]:X2}")}";
 
     /// <summary>The warnings that <paramref name="earlier"/> did not have, wherever in a file they now stand.</summary>
     public IEnumerable<string> WarningsSince(Dotnet earlier) =>
@@ -62,6 +62,10 @@ internal sealed partial record Dotnet(bool Succeeded, string[] Lines)
             throw new MigrationException($"Cannot run dotnet. Install the .NET SDK and put it on the PATH. {failure.Message}");
         }
     }
+
+    // What MSBuild, or its command line, would read as syntax.
+    [GeneratedRegex("""[%;,'"$@()*?]""")]
+    private static partial Regex Special();
 
     [GeneratedRegex(@"\berror( \w+)? ?:")]
     private static partial Regex Error();
