@@ -6,25 +6,21 @@ namespace NormalizedSync.Diagnostics;
 // Compiled for .NET 8 and later only: elsewhere, meters would need a package.
 internal static partial class Dispatcher
 {
-    private static Action? s_checkForUnload;
-
-    static partial void CheckForUnload() => s_checkForUnload?.Invoke();
+    private static AssemblyLoadContext? s_context;
 
     static partial void AddMeter(List<IWaitSink> sinks) => Shielded(() => sinks.Add(new MeterSink(new Meter("NormalizedSync"))));
 
     // A listener would keep the dispatcher's thread running, and so the context loaded. No Unloading handler: one that is added
     // after unloading has begun is never called, and keeps the context loaded itself.
-    static partial void DisposeOnUnload(IWaitSink[] sinks)
+    static partial void DisposeIfUnloading(IWaitSink[] sinks)
     {
-        if (AssemblyLoadContext.GetLoadContext(typeof(Dispatcher).Assembly) is { IsCollectible: true } context)
+        s_context ??= AssemblyLoadContext.GetLoadContext(typeof(Dispatcher).Assembly);
+        if (s_context is { IsCollectible: true } && !AssemblyLoadContext.All.Contains(s_context))
         {
-            s_checkForUnload = () =>
+            foreach (IWaitSink sink in sinks)
             {
-                foreach (IWaitSink sink in AssemblyLoadContext.All.Contains(context) ? [] : sinks)
-                {
-                    Shielded(sink.Dispose);
-                }
-            };
+                Shielded(sink.Dispose);
+            }
         }
     }
 
@@ -82,14 +78,6 @@ internal static partial class Dispatcher
             {
                 _duration.Record((double)wait.Outcome.Duration / Nanoseconds.PerSecond, _kinds[(int)wait.Subject.Kind]);
             }
-        }
-
-        public void Tick()
-        {
-        }
-
-        public void Abandon()
-        {
         }
 
         public void Dispose()

@@ -26,6 +26,8 @@ internal static partial class Dispatcher
     /// <summary>Also before the source and the meter exist: a listener may be waiting for them.</summary>
     public static bool TakesWaits => Atomic.Read(ref s_state) is Publishing or Delivering;
 
+    private static IWatchingSink? Source => s_sinks is [IWatchingSink source, ..] ? source : null;
+
     /// <summary>Starts the thread if there is work for it. True if there may be listeners. Never throws.</summary>
     public static bool RunIfNeeded()
     {
@@ -52,10 +54,8 @@ internal static partial class Dispatcher
     /// <summary>Has a body on the targets that have meters.</summary>
     static partial void AddMeter(List<IWaitSink> sinks);
 
-    // These two have a body on the targets that can unload an assembly without ending its threads.
-    static partial void DisposeOnUnload(IWaitSink[] sinks);
-
-    static partial void CheckForUnload();
+    /// <summary>Has a body on the targets that can unload an assembly without ending its threads.</summary>
+    static partial void DisposeIfUnloading(IWaitSink[] sinks);
 
     private static bool HasListeners() => s_sinks is [{ HasListeners: true }, ..] or [_, { HasListeners: true }];
 
@@ -87,7 +87,7 @@ internal static partial class Dispatcher
     // A method of its own, so that Run is not even compiled during the pause.
     private static void PauseAndRun()
     {
-        Rest(Limits.PublishAfterMilliseconds);
+        Interrupts.SleepAndDiscard(Limits.PublishAfterMilliseconds);
         Run();
     }
 
@@ -96,26 +96,19 @@ internal static partial class Dispatcher
     {
         try
         {
-            if (s_sinks is null)
-            {
-                Publish();
-            }
-
+            s_sinks ??= Publish();
             DeliverWhileHeard();
         }
         catch (Exception)
         {
             // There was no memory to publish with, or the thread is being aborted.
-            for (int i = 0; i < s_sinks?.Length; i++)
+            try
             {
-                try
-                {
-                    s_sinks[i].Abandon();
-                }
-                catch (Exception)
-                {
-                    // A watch stops even if its Dispose runs out of memory.
-                }
+                Source?.Abandon();
+            }
+            catch (Exception)
+            {
+                // A watch stops even if its Dispose runs out of memory.
             }
 
             Fail();
@@ -129,13 +122,12 @@ internal static partial class Dispatcher
         Atomic.Write(ref s_state, Failed);
     }
 
-    private static void Publish()
+    private static IWaitSink[] Publish()
     {
         var sinks = new List<IWaitSink>();
         Shielded(() => sinks.Add(new SyncEventSource()));
         AddMeter(sinks);
-        s_sinks = [.. sinks];
-        DisposeOnUnload(s_sinks);
+        return [.. sinks];
     }
 
     private static void DeliverWhileHeard()
@@ -164,15 +156,15 @@ internal static partial class Dispatcher
         try
         {
             // Asleep first: a round that keeps failing must not become a busy loop.
-            Rest(milliseconds);
-            CheckForUnload();
+            // Only a listener can have interrupted this thread, and the round must still take place.
+            Interrupts.SleepAndDiscard(milliseconds);
+            DisposeIfUnloading(s_sinks!);
             foreach (Stripe? stripe in Atomic.Read(ref s_stripes) ?? [])
             {
                 spare = milliseconds == 0 ? null : spare;
                 spare?.Clear();
-                if (stripe?.Exchange(ref spare) == true)
+                if (stripe is not null && (spare = stripe.Exchange(spare)) is { Waits.Count: > 0 } batch)
                 {
-                    WaitBatch batch = spare!;
                     foreach (IWaitSink sink in s_sinks!)
                     {
                         Shielded(() => sink.Deliver(batch));
@@ -180,29 +172,11 @@ internal static partial class Dispatcher
                 }
             }
 
-            foreach (IWaitSink sink in s_sinks!)
-            {
-                Shielded(sink.Tick);
-            }
+            Source?.Tick();
         }
         catch (Exception)
         {
-            // Out of memory. The next round may have some again.
-        }
-    }
-
-    private static void Rest(int milliseconds)
-    {
-        try
-        {
-            if (milliseconds != 0)
-            {
-                Scheduler.Sleep(milliseconds);
-            }
-        }
-        catch (ThreadInterruptedException)
-        {
-            // Only a listener can have reached this thread, and the round must still take place.
+            // A listener threw in the tick, or memory ran out. The next round may have some again.
         }
     }
 
@@ -222,7 +196,6 @@ internal static partial class Dispatcher
     {
         private SpinGuard _guard;
         private WaitBatch? _batch;
-        private bool _hasWaits;
 
         public void Add(in FinishedWait wait)
         {
@@ -232,30 +205,23 @@ internal static partial class Dispatcher
                 WaitBatch? fresh = Atomic.Read(ref _batch) is null ? new WaitBatch(s_sinks is null ? Limits.FirstWaits : Limits.DispatcherCapacity) : null;
                 _guard.Enter();
                 (_batch ??= fresh)?.Add(wait);
-                _hasWaits = added = _batch is not null;
+                added = _batch is not null;
                 _guard.Exit();
             }
         }
 
-        /// <summary>Swaps an empty batch or null for this stripe's waits, if it has any.</summary>
-        public bool Exchange(ref WaitBatch? batch)
+        /// <summary>Swaps an empty batch or null for this stripe's, which may be either too.</summary>
+        public WaitBatch? Exchange(WaitBatch? batch)
         {
-            bool hasWaits;
             try { }
             finally
             {
                 _guard.Enter();
-                hasWaits = _hasWaits;
-                if (hasWaits)
-                {
-                    batch = Atomic.Exchange(ref _batch, batch);
-                    _hasWaits = false;
-                }
-
+                batch = Atomic.Exchange(ref _batch, batch);
                 _guard.Exit();
             }
 
-            return hasWaits;
+            return batch;
         }
     }
 }

@@ -8,7 +8,11 @@ internal interface IWaitSink : IDisposable
 
     /// <summary>Called by the dispatcher's thread.</summary>
     void Deliver(WaitBatch batch);
+}
 
+/// <summary>The event source, which also runs a watch for its sessions.</summary>
+internal interface IWatchingSink : IWaitSink
+{
     /// <summary>Called by the dispatcher's thread once in every interval, and before it ends.</summary>
     void Tick();
 

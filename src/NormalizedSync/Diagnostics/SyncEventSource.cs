@@ -5,15 +5,16 @@ namespace NormalizedSync.Diagnostics;
 
 /// <summary>The event source. The names of its events and of their parameters are public.</summary>
 [EventSource(Name = "NormalizedSync")]
-internal sealed class SyncEventSource : EventSource, IWaitSink
+internal sealed class SyncEventSource : EventSource, IWatchingSink
 {
     /// <summary>The argument with which a trace session asks for a watch.</summary>
     private const string ThresholdArgument = "StallThresholdMs";
 
     private const EventKeywords NoEventsKeyword = (EventKeywords)0x8000;
 
-    private WatchRequest? _wanted;
-    private WatchRequest? _served;
+    // The threshold of one session's wish for a watch. In a box, because two equal wishes must differ.
+    private StrongBox<TimeSpan>? _wanted;
+    private StrongBox<TimeSpan>? _served;
     private ContentionWatch? _watch;
     private volatile bool _isAskedForMoreThanCounters;
 
@@ -44,10 +45,10 @@ internal sealed class SyncEventSource : EventSource, IWaitSink
         }
     }
 
-    void IWaitSink.Tick()
+    void IWatchingSink.Tick()
     {
         // The watch ends with the last session. The compare-exchange spares the argument of a session that is just starting.
-        WatchRequest? wanted = Atomic.Read(ref _wanted);
+        StrongBox<TimeSpan>? wanted = Atomic.Read(ref _wanted);
         if (!IsEnabled())
         {
             _ = Atomic.CompareExchange(ref _wanted, null, wanted);
@@ -58,12 +59,12 @@ internal sealed class SyncEventSource : EventSource, IWaitSink
         if (wanted != _served)
         {
             StopWatch();
-            Atomic.Write(ref _watch, wanted is null ? null : ContentionWatch.Start(wanted.Threshold, WriteStall));
+            Atomic.Write(ref _watch, wanted is null ? null : ContentionWatch.Start(wanted.Value, WriteStall));
             _served = wanted;
         }
     }
 
-    void IWaitSink.Abandon() => StopWatch();
+    void IWatchingSink.Abandon() => StopWatch();
 
     [Event(1, Level = EventLevel.Informational, Keywords = Keywords.Waits, Version = 1)]
     public void WaitEnded(
@@ -96,7 +97,7 @@ internal sealed class SyncEventSource : EventSource, IWaitSink
         {
             if (int.TryParse(text, NumberStyles.None, CultureInfo.InvariantCulture, out int threshold) && threshold != 0)
             {
-                Atomic.Write(ref _wanted, new WatchRequest(TimeSpan.FromMilliseconds(threshold)));
+                Atomic.Write(ref _wanted, new StrongBox<TimeSpan>(TimeSpan.FromMilliseconds(threshold)));
             }
             else
             {
@@ -123,11 +124,5 @@ internal sealed class SyncEventSource : EventSource, IWaitSink
     public static class Keywords
     {
         public const EventKeywords Waits = (EventKeywords)1;
-    }
-
-    /// <summary>One session's wish for a watch. No record: two equal wishes must differ.</summary>
-    private sealed class WatchRequest(TimeSpan threshold)
-    {
-        public TimeSpan Threshold => threshold;
     }
 }

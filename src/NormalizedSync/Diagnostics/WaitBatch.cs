@@ -3,25 +3,22 @@ namespace NormalizedSync.Diagnostics;
 /// <summary>Finished waits on their way to the listeners. The counts are exact, even where single waits did not fit.</summary>
 internal sealed class WaitBatch(int capacity)
 {
-    private readonly List<FinishedWait> _waits = new(capacity);
-    private readonly WaitCounts[] _counts = new WaitCounts[WaitCounts.Kinds];
-
-    public IReadOnlyList<FinishedWait> Waits => _waits;
+    public List<FinishedWait> Waits { get; } = new(capacity);
 
     /// <summary>Indexed by <see cref="WaitKind"/>.</summary>
-    public IReadOnlyList<WaitCounts> Counts => _counts;
+    public WaitCounts[] Counts { get; } = new WaitCounts[WaitCounts.Kinds];
 
     public long Dropped { get; private set; }
 
     /// <summary>Allocates nothing.</summary>
     public void Add(in FinishedWait wait)
     {
-        _counts[(int)wait.Subject.Kind].Add(wait);
+        Counts[(int)wait.Subject.Kind].Add(wait);
 
         // Half of the room is kept for the waits that slept: they are fewer, and they are the ones that people look for.
-        if (_waits.Count < (wait.Outcome.Asleep == 0 ? _waits.Capacity / 2 : _waits.Capacity))
+        if (Waits.Count < (wait.Outcome.Asleep == 0 ? Waits.Capacity / 2 : Waits.Capacity))
         {
-            _waits.Add(wait);
+            Waits.Add(wait);
         }
         else
         {
@@ -31,9 +28,9 @@ internal sealed class WaitBatch(int capacity)
 
     public void Clear()
     {
-        _waits.Clear();
-        _waits.Capacity = Limits.DispatcherCapacity;
-        Array.Clear(_counts, 0, _counts.Length);
+        Waits.Clear();
+        Waits.Capacity = Limits.DispatcherCapacity;
+        Array.Clear(Counts, 0, Counts.Length);
         Dropped = 0;
     }
 }

@@ -32,4 +32,16 @@ internal static unsafe class Interrupts
             }
         }
     }
+
+    /// <summary>An interrupt, also a pending one, ends the sleep and is forgotten.</summary>
+    public static void SleepAndDiscard(int milliseconds)
+    {
+        try
+        {
+            Scheduler.Sleep(milliseconds);
+        }
+        catch (ThreadInterruptedException)
+        {
+        }
+    }
 }

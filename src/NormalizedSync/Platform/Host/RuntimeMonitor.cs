@@ -57,7 +57,7 @@ internal static class RuntimeMonitor
         {
             if (canceller.Close() && !interruptSeen)
             {
-                DiscardInterrupt();
+                Interrupts.SleepAndDiscard(0);
             }
 
             _ = Callbacks.Unregister(registration);
@@ -73,17 +73,6 @@ internal static class RuntimeMonitor
         else
         {
             Monitor.Pulse(gate);
-        }
-    }
-
-    private static void DiscardInterrupt()
-    {
-        try
-        {
-            Thread.Sleep(0);
-        }
-        catch (ThreadInterruptedException)
-        {
         }
     }
 
