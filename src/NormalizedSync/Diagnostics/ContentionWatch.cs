@@ -98,15 +98,20 @@ public sealed class ContentionWatch : IDisposable
 
     private void Run()
     {
+        Queue<ContentionReport>? news = null;
         while (!_disposed)
         {
             try
             {
-                // Asleep first: a scan that keeps failing must not become a busy loop.
-                _stop.Wait(Nanoseconds.ToMillisecondsRoundedUp(_detector.TakeRest()), tellThreadPool: false);
-                if (!_disposed)
+                if (news is { Count: > 0 })
                 {
-                    _detector.Scan().ForEach(Report);
+                    _callback(news.Dequeue());
+                }
+                else
+                {
+                    // Asleep first: a scan that keeps failing must not become a busy loop.
+                    _stop.Wait(Nanoseconds.ToMillisecondsRoundedUp(_detector.TakeRest()), tellThreadPool: false);
+                    news = _disposed ? null : new(_detector.Scan());
                 }
             }
             catch (Exception e)
@@ -114,21 +119,6 @@ public sealed class ContentionWatch : IDisposable
                 // An exception that left this thread would end the process.
                 _lastError = e;
             }
-        }
-    }
-
-    private void Report(ContentionReport report)
-    {
-        try
-        {
-            if (!_disposed)
-            {
-                _callback(report);
-            }
-        }
-        catch (Exception e)
-        {
-            _lastError = e;
         }
     }
 }

@@ -7,34 +7,17 @@ internal static class StackRequests
     /// <returns>Whether any thread was asked.</returns>
     public static bool AskForHolders(WaitGraph graph, IEnumerable<WaitLine> stalled)
     {
-        MonitorLine? newest = null;
-        foreach (WaitLine line in stalled)
-        {
-            if (line.Root is { Target: MonitorLine ordinary, Owner: 0 } && !(newest?.Number > ordinary.Number))
-            {
-                newest = ordinary;
-            }
-        }
-
-        return newest is not null && Ask(graph.Waits.Where(wait => wait.StackRequest?.HasChecked(newest) != true), forStack: false);
+        long newest = stalled.Select(NumberToAskAbout).DefaultIfEmpty().Max();
+        return newest != 0 && Ask(graph.Waits.Where(wait => wait.StackRequest?.HasChecked(newest) != true), forStack: false);
     }
 
     /// <summary>Asks the threads whose stacks the reports will show: the longest waiter, and the owners that are waiting too.</summary>
-    public static void AskForStacks(List<WaitLine> news)
-    {
-        var shown = new List<WaitSnapshot>();
-        foreach (WaitLine first in news)
-        {
-            shown.AddRange(first.Threads.Take(1));
-            WaitLine? line = first;
-            for (int link = 0; link < Math.Min(first.ChainLength, Limits.ShownLinks) && line?.OwnerWait is { } wait; link++, line = line.Next)
-            {
-                shown.Add(wait);
-            }
-        }
+    public static void AskForStacks(List<WaitLine> news) => Ask(news.SelectMany(ShownWaits).Where(HasNoStack), forStack: true);
 
-        _ = Ask(shown.Where(HasNoStack), forStack: true);
-    }
+    /// <summary>The <see cref="MonitorLine.Number"/> of the object with no known holder at which the chain ends, or 0.</summary>
+    private static long NumberToAskAbout(WaitLine line) => line.Root is { Target: MonitorLine ordinary, Owner: 0 } ? ordinary.Number : 0;
+
+    private static IEnumerable<WaitSnapshot> ShownWaits(WaitLine line) => line.Threads.Take(1).Concat(line.OwnerWaits().Take(Limits.ShownLinks));
 
     private static bool HasNoStack(WaitSnapshot wait) => wait.StackRequest?.Stack is null;
 

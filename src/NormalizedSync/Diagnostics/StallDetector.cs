@@ -130,16 +130,8 @@ internal sealed class StallDetector(ContentionWatchOptions options, bool isDetai
     }
 
     /// <summary>The owners that are stalled on a lock themselves. One that waits briefly for a nested lock is no news.</summary>
-    private int StalledOwners(WaitLine first, long now)
-    {
-        int count = 0;
-        for (WaitLine line = first; count < first.ChainLength && line.Next is { } next && now - line.OwnerWait!.Since >= _threshold; line = next)
-        {
-            count++;
-        }
-
-        return count;
-    }
+    private int StalledOwners(WaitLine line, long now) =>
+        line.OwnerWaits().TakeWhile(wait => wait.Subject.IsOwnable && now - wait.Since >= _threshold).Count();
 
     /// <summary>Whether a holder at the end of the chain is slow. In a convoy of short holds, the waiters' own stacks show the code.</summary>
     private bool IsHeldLong(WaitLine root, WaitLine telling, long now) =>

@@ -4,7 +4,7 @@ namespace NormalizedSync.Diagnostics;
 internal struct Tally(in FinishedWait wait)
 {
     public long Count = 1, TicksSpun = wait.Outcome.Spun / Nanoseconds.PerTick;
-    public long TicksAsleep = (wait.Outcome.Duration / Nanoseconds.PerTick) - (wait.Outcome.Spun / Nanoseconds.PerTick);
+    public long TicksWaited = wait.Outcome.Duration / Nanoseconds.PerTick;
 
     /// <summary>In nanoseconds.</summary>
     public long Longest = wait.Outcome.Duration;
@@ -14,6 +14,6 @@ internal struct Tally(in FinishedWait wait)
         Count += other.Count;
         Longest = Math.Max(Longest, other.Longest);
         TicksSpun += other.TicksSpun;
-        TicksAsleep += other.TicksAsleep;
+        TicksWaited += other.TicksWaited;
     }
 }

@@ -49,33 +49,23 @@ internal sealed class TotalsTable
     private Row Insert(in WaitSubject subject, int set)
     {
         var row = new Row(subject);
-        Row? evicted = null;
         _setGuards[set].Enter();
-        if (Find(subject, set) is { } rival)
-        {
-            row = rival;
-        }
-        else
-        {
-            int index = Lightest(set, out long weight);
-            row.InheritedWeight = Math.Max(0, weight);
-            evicted = Atomic.Exchange(ref _rows[index], row);
-        }
-
+        Row? rival = Find(subject, set);
+        Row? evicted = rival is null ? ReplaceLightest(set, row) : null;
         _setGuards[set].Exit();
         if (evicted is not null)
         {
             _ = _others[(int)evicted.Subject.Kind].TryAdd(evicted.Close());
         }
 
-        return row;
+        return rival ?? row;
     }
 
-    /// <summary>A free place has the weight -1.</summary>
-    private int Lightest(int set, out long leastWeight)
+    /// <summary>Returns the row that was there. A free place has the weight -1.</summary>
+    private Row? ReplaceLightest(int set, Row newcomer)
     {
         int first = set * Limits.TotalsPerSet, least = first;
-        leastWeight = long.MaxValue;
+        long leastWeight = long.MaxValue;
         for (int index = first; index < first + Limits.TotalsPerSet; index++)
         {
             long weight = _rows[index]?.Weigh() ?? -1;
@@ -86,7 +76,8 @@ internal sealed class TotalsTable
             }
         }
 
-        return least;
+        newcomer.InheritedWeight = Math.Max(0, leastWeight);
+        return Atomic.Exchange(ref _rows[least], newcomer);
     }
 
     private sealed class Row(WaitSubject subject)
@@ -99,11 +90,7 @@ internal sealed class TotalsTable
         /// <summary>In ticks, under the guard of the set. It counts towards keeping the row, not towards its total.</summary>
         public long InheritedWeight { get; set; }
 
-        public long Weigh()
-        {
-            Tally sum = Sum();
-            return InheritedWeight + sum.TicksSpun + sum.TicksAsleep;
-        }
+        public long Weigh() => InheritedWeight + Sum().TicksWaited;
 
         /// <summary>False if the row was evicted.</summary>
         public bool TryAdd(Tally tally)

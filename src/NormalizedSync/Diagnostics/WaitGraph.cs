@@ -9,7 +9,7 @@ internal sealed class WaitGraph
 {
     private readonly Dictionary<Key, WaitLine> _lines = [];
     private readonly Dictionary<nint, WaitSnapshot> _innermost = [];
-    private readonly Dictionary<Identity, WaitSnapshot> _monitorHolders = [];
+    private readonly Dictionary<Key, WaitSnapshot> _monitorHolders = [];
     private Dictionary<nint, ThreadRecord>? _threads;
 
     public WaitGraph()
@@ -19,7 +19,7 @@ internal sealed class WaitGraph
             _innermost[wait.Thread.Id] = wait;
             foreach (object gate in wait.StackRequest?.Held ?? [])
             {
-                _monitorHolders[new Identity(gate)] = wait;
+                _monitorHolders[new Key(gate)] = wait;
             }
 
             // Spin locks are structs, so the waiters of one cannot be told from those of another.
@@ -56,7 +56,7 @@ internal sealed class WaitGraph
 
     private WaitLine Add(IWaitable? target, WaitSubject subject, long since)
     {
-        var key = new Key(new Identity(target), subject);
+        var key = new Key(target, subject);
         if (!_lines.TryGetValue(key, out WaitLine? line))
         {
             _lines[key] = line = new WaitLine(target, subject);
@@ -113,7 +113,7 @@ internal sealed class WaitGraph
         var ordinary = line.Target as MonitorLine;
 
         // What a thread has told holds only while the wait in which it did so lasts.
-        line.Owner = ordinary is not null && _monitorHolders.TryGetValue(new Identity(ordinary.Gate), out WaitSnapshot? told) && told.IsStillWaiting
+        line.Owner = ordinary is not null && _monitorHolders.TryGetValue(new Key(ordinary.Gate), out WaitSnapshot? told) && told.IsStillWaiting
             ? told.Thread.Id
             : line.Target!.Owner;
 
@@ -131,7 +131,7 @@ internal sealed class WaitGraph
         if (_innermost.TryGetValue(line.Owner, out WaitSnapshot? wait) && wait.Target != line.Target)
         {
             line.OwnerWait = wait;
-            line.Next = wait.Subject.IsOwnable ? _lines[new Key(new Identity(wait.Target), wait.Subject)] : null;
+            line.Next = wait.Subject.IsOwnable ? _lines[new Key(wait.Target, wait.Subject)] : null;
         }
     }
 
@@ -146,17 +146,10 @@ internal sealed class WaitGraph
     }
 
     /// <summary>Compares by reference: an ordinary object, or a class derived from a primitive, may have its own idea of equality.</summary>
-    private readonly record struct Identity(object? Of)
+    private readonly record struct Key(object? Target, WaitSubject Subject = default)
     {
-        public bool Equals(Identity other) => Of == other.Of;
+        public bool Equals(Key other) => Target == other.Target && Subject.Equals(other.Subject);
 
-        public override int GetHashCode() => RuntimeHelpers.GetHashCode(Of);
-    }
-
-    private readonly record struct Key(Identity Target, WaitSubject Subject)
-    {
-        public bool Equals(Key other) => Target.Equals(other.Target) && Subject.Equals(other.Subject);
-
-        public override int GetHashCode() => Target.Of is null ? Subject.GetHashCode() : Target.GetHashCode();
+        public override int GetHashCode() => Target is null ? Subject.GetHashCode() : RuntimeHelpers.GetHashCode(Target);
     }
 }

@@ -38,22 +38,29 @@ internal sealed class WaitLine(IWaitable? target, WaitSubject subject)
 
     public ContentionCause Cause { get; set; }
 
+    /// <summary>The waits of the owners along the chain, as far as they wait.</summary>
+    public IEnumerable<WaitSnapshot> OwnerWaits()
+    {
+        WaitLine? line = this;
+        for (int link = 0; link < ChainLength && line?.OwnerWait is { } wait; link++, line = line.Next)
+        {
+            yield return wait;
+        }
+    }
+
     /// <summary>Describes each owner along the chain once, however many chains it is in.</summary>
     public ReportedThread? DescribeOwners(long now)
     {
         ReportedThread? previous = null;
-        for (WaitLine? line = this; line is { Owner: not 0 }; line = line.Next)
+        WaitLine? line = this;
+        for (; line is { Owner: not 0, _described: null }; line = line.Next)
         {
-            bool isKnown = line._described is not null;
-            line._described ??= line.OwnerWait?.Describe(now) ?? new ReportedThread(line.Owner, line.OwnerRecord);
+            line._described = line.OwnerWait?.Describe(now) ?? new ReportedThread(line.Owner, line.OwnerRecord);
             previous?.Next = line._described;
             previous = line._described;
-            if (isKnown)
-            {
-                break;
-            }
         }
 
+        previous?.Next = line?._described;
         return _described;
     }
 

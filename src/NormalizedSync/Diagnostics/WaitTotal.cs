@@ -22,7 +22,7 @@ public sealed class WaitTotal
     public long Count => _tally.Count;
 
     /// <summary>The length of all the waits together.</summary>
-    public TimeSpan TotalWait => TimeSpan.FromTicks(_tally.TicksSpun + _tally.TicksAsleep);
+    public TimeSpan TotalWait => TimeSpan.FromTicks(_tally.TicksWaited);
 
     /// <summary>The length of the longest wait.</summary>
     public TimeSpan LongestWait => Nanoseconds.ToTimeSpan(_tally.Longest);
@@ -31,7 +31,7 @@ public sealed class WaitTotal
     public TimeSpan TimeSpun => TimeSpan.FromTicks(_tally.TicksSpun);
 
     /// <summary>The part of <see cref="TotalWait"/> spent in a queue or a sleep.</summary>
-    public TimeSpan TimeAsleep => TimeSpan.FromTicks(_tally.TicksAsleep);
+    public TimeSpan TimeAsleep => TotalWait - TimeSpun;
 
     /// <summary>Returns the total as one line for a log.</summary>
     public override string ToString() =>

@@ -1,5 +1,4 @@
 using System.Globalization;
-using System.Text;
 
 namespace NormalizedSync.Diagnostics;
 
@@ -13,29 +12,27 @@ internal static class Wording
             return $"Released: {Subject(report)}, after a wait of {Time(report.WaitTime)}, by {Thread(releaser, report)}{Frames(releaser.StackTrace)}";
         }
 
-        var text = new StringBuilder(Headline(report));
-        AppendChain(text, report);
+        List<string> lines = [Headline(report), .. Links(report)];
         foreach (ReportedHold hold in report.Holds.Take(Limits.NamedWaiters))
         {
-            text.AppendLine().Append("  ").Append(hold.Age is null ? report.Subject.ToString() : "a permit").Append(" was ").Append(hold);
+            lines.Add($"{(hold.Age is null ? report.Subject.ToString() : "a permit")} was {hold}");
         }
 
         if (report.Holds.Count > Limits.NamedWaiters)
         {
-            text.AppendLine().Append("  and ").Append(Count(report.Holds.Count - Limits.NamedWaiters, "younger permit"));
+            lines.Add($"and {Count(report.Holds.Count - Limits.NamedWaiters, "younger permit")}");
         }
 
-        if (report.WaitingThreads.Count != 0)
+        if (report.WaitingThreads is [var longest, ..])
         {
-            ReportedThread longest = report.WaitingThreads[0];
-            text.AppendLine().Append("  waiting: ").Append(Threads(report.WaitingThreads, report));
+            lines.Add($"waiting: {Threads(report.WaitingThreads, report)}");
             if (report.IsDetailed && longest.StackTrace is { } stack && !report.Chain.Any(owner => owner.ManagedThreadId == longest.ManagedThreadId))
             {
-                text.AppendLine().Append("  the longest wait is").Append(Frames(stack));
+                lines.Add($"the longest wait is{Frames(stack)}");
             }
         }
 
-        return text.ToString();
+        return string.Join($"{Environment.NewLine}  ", lines);
     }
 
     public static string Hold(ReportedHold hold) => hold.Age is not { } age
@@ -59,14 +56,14 @@ internal static class Wording
         var milliseconds => milliseconds.ToString("0.### 'ms'", CultureInfo.InvariantCulture),
     };
 
-    private static void AppendChain(StringBuilder text, ContentionReport report)
+    private static IEnumerable<string> Links(ContentionReport report)
     {
         IReadOnlyList<ReportedThread> chain = report.Chain;
         for (int link = 0; link < chain.Count; link++)
         {
             if (link == Limits.ShownLinks && link < chain.Count - 1)
             {
-                text.AppendLine().Append("  and so on through ").Append(Count(chain.Count - 1 - link, "more lock"));
+                yield return $"and so on through {Count(chain.Count - 1 - link, "more lock")}";
                 link = chain.Count - 1;
             }
 
@@ -74,8 +71,8 @@ internal static class Wording
             string state = owner.Awaited is { } next ? $", which has waited {Time(owner.WaitTime)} for {next}"
                 : report.Cause == ContentionCause.OwnerEnded ? ", which has ended without exiting it"
                 : "";
-            text.AppendLine().Append("  ").Append(link == 0 ? report.Subject : chain[link - 1].Awaited)
-                .Append(" is held by ").Append(Thread(owner, report)).Append(state).Append(report.IsDetailed ? Frames(owner.StackTrace) : "");
+            WaitSubject? held = link == 0 ? report.Subject : chain[link - 1].Awaited;
+            yield return $"{held} is held by {Thread(owner, report)}{state}{(report.IsDetailed ? Frames(owner.StackTrace) : "")}";
         }
     }
 

@@ -17,8 +17,8 @@ internal sealed class StackRequest(int serial) : SelfReport
     /// <summary>Objects whose monitor the thread holds. It cannot exit them while it waits.</summary>
     public object[] Held => Atomic.Read(ref _held) ?? [];
 
-    /// <summary>Whether <see cref="Held"/> covers the line's object. Read this first.</summary>
-    public bool HasChecked(MonitorLine line) => Atomic.Read(ref _lastLineChecked) >= line.Number;
+    /// <summary>Whether <see cref="Held"/> covers the object of the line with this number. Read this first.</summary>
+    public bool HasChecked(long line) => Atomic.Read(ref _lastLineChecked) >= line;
 
     public void Ask(bool forStack)
     {
