@@ -66,19 +66,6 @@ public static partial class NormalizedMonitor
         return obj;
     }
 
-    private static void TryEnterOrdinary(object obj, TimeSpan timeout, ref bool lockTaken)
-    {
-        if ((long)timeout.TotalMilliseconds is >= Timeout.Infinite and <= int.MaxValue and long milliseconds)
-        {
-            TryEnterOrdinary(obj, (int)milliseconds, ref lockTaken);
-        }
-        else
-        {
-            // For the runtime's own exception.
-            Monitor.TryEnter(obj, timeout, ref lockTaken);
-        }
-    }
-
     private static void TryEnterOrdinary(object obj, int milliseconds, ref bool lockTaken)
     {
         if (Runtime.HasSlowTryEnter)

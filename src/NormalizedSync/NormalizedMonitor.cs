@@ -128,9 +128,14 @@ public static partial class NormalizedMonitor
             Throw.IfAlreadyTaken(lockTaken);
             gate.Acquire(nanoseconds, ref lockTaken);
         }
+        else if ((long)timeout.TotalMilliseconds is >= Timeout.Infinite and <= int.MaxValue and long milliseconds)
+        {
+            TryEnterOrdinary(obj, (int)milliseconds, ref lockTaken);
+        }
         else
         {
-            TryEnterOrdinary(obj, timeout, ref lockTaken);
+            // For the runtime's own exception.
+            Monitor.TryEnter(obj, timeout, ref lockTaken);
         }
     }
 

@@ -75,22 +75,13 @@ public static class Poll
     {
         Throw.IfNull(condition);
         long start = Clock.Now;
-        while (true)
+        bool isMet;
+        while (Check(condition, start, timeout, out isMet, token) is > 0 and int interval)
         {
-            token.ThrowIfCancellationRequested();
-            if (condition())
-            {
-                return true;
-            }
-
-            int interval = NextInterval(start, timeout);
-            if (interval == 0)
-            {
-                return false;
-            }
-
             Sleep(interval, token);
         }
+
+        return isMet;
     }
 
     private static Task<bool> Start(Func<bool> condition, long timeout, CancellationToken token) =>
@@ -99,31 +90,24 @@ public static class Poll
     private static async Task<bool> LoopAsync(Func<bool> condition, long timeout, CancellationToken token)
     {
         long start = Clock.Now;
-        while (true)
+        bool isMet;
+        while (Check(condition, start, timeout, out isMet, token) is > 0 and int interval)
         {
-            token.ThrowIfCancellationRequested();
-            if (condition())
-            {
-                return true;
-            }
-
-            int interval = NextInterval(start, timeout);
-            if (interval == 0)
-            {
-                return false;
-            }
-
             // The condition is the caller's code and may belong to a UI thread.
             await Task.Delay(interval, token).ConfigureAwait(continueOnCapturedContext: true);
         }
+
+        return isMet;
     }
 
-    /// <summary>The milliseconds until the next run of the condition, or 0 if the timeout has passed.</summary>
-    private static int NextInterval(long start, long timeout)
+    /// <summary>Runs the condition. Returns the milliseconds until its next run, or 0 if it is met or the timeout has passed.</summary>
+    private static int Check(Func<bool> condition, long start, long timeout, out bool isMet, CancellationToken token)
     {
+        token.ThrowIfCancellationRequested();
+        isMet = condition();
         long waited = Clock.Now - start;
         long interval = Math.Min(Math.Max(waited / Tuning.SleepDivisor, 1), Tuning.LongestPollInterval);
-        return Nanoseconds.ToMillisecondsRoundedUp(Math.Min(interval, timeout - waited));
+        return isMet ? 0 : Nanoseconds.ToMillisecondsRoundedUp(Math.Min(interval, timeout - waited));
     }
 
     /// <summary>Sleeps in slices if it must watch the token. A wait on a handle would pump, which a sleep never does.</summary>

@@ -7,18 +7,7 @@ public static class SpinCalibration
     /// The cost of one pause: the processor's instruction on .NET 8 and later, <c>Thread.SpinWait(1)</c> elsewhere.
     /// It is measured on first use.
     /// </summary>
-    public static double PauseNanoseconds
-    {
-        get
-        {
-            if (!Calibration.IsMeasured)
-            {
-                Calibration.Measure();
-            }
-
-            return Calibration.PauseCost;
-        }
-    }
+    public static double PauseNanoseconds => Calibration.PauseCost;
 
     /// <summary>The processors that the process may use. With 1, nothing spins.</summary>
     public static int ProcessorCount => Cpu.Count;

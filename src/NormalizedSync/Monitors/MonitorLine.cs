@@ -85,19 +85,14 @@ internal sealed class MonitorLine(object gate) : IWaitable
         ReleaseNote? note = line?._note is not null && Monitor.IsEntered(gate) ? Atomic.Exchange(ref line._note, null) : null;
         Monitor.Exit(gate);
         line = Find(gate) ?? line;
-        if (line is null)
-        {
-            return;
-        }
-
-        if (!Monitor.IsEntered(gate))
+        if (line is not null && !Monitor.IsEntered(gate))
         {
             line.AnnounceRelease();
             note?.Write();
         }
         else if (note is not null)
         {
-            Atomic.Write(ref line._note, note);
+            Atomic.Write(ref line!._note, note);
         }
     }
 

@@ -6,9 +6,9 @@ namespace NormalizedSync.Platform;
 /// </summary>
 internal static class Calibration
 {
+    // The cost of a pause until it is known.
     private const int Unmeasured = 0;
-    private const int Measuring = 1;
-    private const int Measured = 2;
+    private const int Measuring = -1;
 
     private const int PicosecondsPerNanosecond = 1_000;
 
@@ -18,15 +18,13 @@ internal static class Calibration
     /// <summary>What other threads use while the first one measures: the runtime's own target for <c>Thread.SpinWait(1)</c>.</summary>
     private const int GuessedPausePicoseconds = 37_000;
 
-    private static int s_stage;
     private static int s_pausePicoseconds;
     private static int s_clockPicoseconds;
 
-    public static double PauseCost => (double)PausePicoseconds / PicosecondsPerNanosecond;
+    /// <summary>In nanoseconds. Never a guess: it measures if no thread has finished doing so.</summary>
+    public static double PauseCost => (double)(Atomic.Read(ref s_pausePicoseconds) is > 0 and int known ? known : Measure()) / PicosecondsPerNanosecond;
 
-    public static bool IsMeasured => Atomic.Read(ref s_stage) == Measured;
-
-    private static int PausePicoseconds => s_pausePicoseconds is not 0 and int known ? known : GuessedPausePicoseconds;
+    private static int PausePicoseconds => s_pausePicoseconds is > 0 and int known ? known : GuessedPausePicoseconds;
 
     /// <summary>How many pauses make a gap, together with the reading of the clock that ends it.</summary>
     public static int PausesIn(long gap) => (int)Math.Max(1, ((gap * PicosecondsPerNanosecond) - s_clockPicoseconds) / PausePicoseconds);
@@ -34,13 +32,13 @@ internal static class Calibration
     /// <summary>Measures on the first call. Other threads do not wait for it.</summary>
     public static void EnsureStarted()
     {
-        if (s_stage == Unmeasured && Atomic.CompareExchange(ref s_stage, Measuring, Unmeasured) == Unmeasured)
+        if (s_pausePicoseconds == Unmeasured && Atomic.CompareExchange(ref s_pausePicoseconds, Measuring, Unmeasured) == Unmeasured)
         {
             Measure();
         }
     }
 
-    public static void Measure()
+    private static int Measure()
     {
         const int ClockReads = 16;
         const int MostPauses = (int)(Tuning.CalibrationSampleTime * PicosecondsPerNanosecond / CheapestPausePicoseconds);
@@ -73,7 +71,8 @@ internal static class Calibration
             }
         }
 
-        s_pausePicoseconds = (int)Math.Min(Math.Max(((best * PicosecondsPerNanosecond) - s_clockPicoseconds) / pauses, CheapestPausePicoseconds), int.MaxValue);
-        Atomic.Write(ref s_stage, Measured);
+        int cost = (int)Math.Min(Math.Max(((best * PicosecondsPerNanosecond) - s_clockPicoseconds) / pauses, CheapestPausePicoseconds), int.MaxValue);
+        Atomic.Write(ref s_pausePicoseconds, cost);
+        return cost;
     }
 }

@@ -6,39 +6,25 @@ namespace NormalizedSync.Waiting;
 internal static class Timeouts
 {
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static long Check(int millisecondsTimeout)
+    public static long Check(int millisecondsTimeout) => millisecondsTimeout switch
     {
-        if (millisecondsTimeout < Timeout.Infinite)
-        {
-            ThrowOutOfRange(nameof(millisecondsTimeout), millisecondsTimeout);
-        }
+        < Timeout.Infinite => ThrowOutOfRange(nameof(millisecondsTimeout), millisecondsTimeout),
+        Timeout.Infinite => Nanoseconds.Infinite,
+        _ => millisecondsTimeout * Nanoseconds.PerMillisecond,
+    };
 
-        return millisecondsTimeout == Timeout.Infinite ? Nanoseconds.Infinite : millisecondsTimeout * Nanoseconds.PerMillisecond;
-    }
-
-    public static long Check(TimeSpan timeout)
-    {
-        if (timeout.Ticks / TimeSpan.TicksPerMillisecond > int.MaxValue)
-        {
-            ThrowOutOfRange(nameof(timeout), timeout);
-        }
-
-        return CheckUnbounded(timeout);
-    }
+    public static long Check(TimeSpan timeout) =>
+        timeout.Ticks / TimeSpan.TicksPerMillisecond <= int.MaxValue ? CheckUnbounded(timeout) : ThrowOutOfRange(nameof(timeout), timeout);
 
     /// <summary>Accepts any positive length. A negative one is cut to whole milliseconds first, as in the runtime.</summary>
-    public static long CheckUnbounded(TimeSpan timeout)
+    public static long CheckUnbounded(TimeSpan timeout) => (timeout.Ticks / TimeSpan.TicksPerMillisecond) switch
     {
-        long milliseconds = timeout.Ticks / TimeSpan.TicksPerMillisecond;
-        if (milliseconds < Timeout.Infinite)
-        {
-            ThrowOutOfRange(nameof(timeout), timeout);
-        }
-
-        return timeout.Ticks < 0 && milliseconds == 0 ? 0 : Nanoseconds.From(timeout);
-    }
+        < Timeout.Infinite => ThrowOutOfRange(nameof(timeout), timeout),
+        0 when timeout.Ticks < 0 => 0,
+        _ => Nanoseconds.From(timeout),
+    };
 
     [DoesNotReturn]
-    private static void ThrowOutOfRange<T>(string name, T value) => throw new ArgumentOutOfRangeException(
+    private static long ThrowOutOfRange<T>(string name, T value) => throw new ArgumentOutOfRangeException(
         name, value, "The timeout must be between 0 and Int32.MaxValue milliseconds, or -1 milliseconds to wait without a limit.");
 }

@@ -34,7 +34,13 @@ internal static unsafe class Posix
         if (HasKnownTimespec)
         {
             var span = new Timespec(duration);
-            _ = Nanosleep(&span, null);
+
+            // Guarded as in Syscall.
+            try { }
+            finally
+            {
+                _ = UnguardedNanosleep(&span, null);
+            }
         }
         else
         {
@@ -87,18 +93,6 @@ internal static unsafe class Posix
         finally
         {
             result = UnguardedSyscall(number, a, b, c, d);
-        }
-
-        return result;
-    }
-
-    private static int Nanosleep(Timespec* duration, Timespec* remaining)
-    {
-        int result;
-        try { }
-        finally
-        {
-            result = UnguardedNanosleep(duration, remaining);
         }
 
         return result;

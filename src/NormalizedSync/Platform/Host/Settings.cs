@@ -32,19 +32,9 @@ internal sealed unsafe class Settings
 
     public IReadOnlyList<string> Errors => Array.AsReadOnly(_errors ?? []);
 
-    private static string? ReadAppContext(string key)
-    {
-        if (AppContext.TryGetSwitch(key, out bool isOn))
-        {
-            return isOn ? "true" : "false";
-        }
-
-#if NETFRAMEWORK
-        return AppDomain.CurrentDomain.GetData(key)?.ToString();
-#else
-        return AppContext.GetData(key)?.ToString();
-#endif
-    }
+    // The domain's data is the AppContext's, which net462 cannot read through that class.
+    private static string? ReadAppContext(string key) =>
+        AppContext.TryGetSwitch(key, out bool isOn) ? (isOn ? "true" : "false") : AppDomain.CurrentDomain.GetData(key)?.ToString();
 
     private string? Read(string variable, string key, string choices)
     {
