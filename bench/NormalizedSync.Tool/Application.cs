@@ -39,6 +39,12 @@ internal static class Application
         new DiffCommand(terminal),
     ];
 
+#if NET
+    /// <summary>Starts this program once more.</summary>
+    public static System.Diagnostics.ProcessStartInfo Again(params string[] args) =>
+        new(Environment.ProcessPath!, Path.GetFileNameWithoutExtension(Environment.ProcessPath) == "dotnet" ? [typeof(Application).Assembly.Location, .. args] : args);
+#endif
+
     public static int Run(string[] args, Command[] commands, Terminal terminal)
     {
         var root = new RootCommand(

@@ -50,16 +50,11 @@ internal static class ReaderProcess
 
     private static HangReport? Read(string variable, string target)
     {
-        string host = Environment.ProcessPath!;
-        var start = new ProcessStartInfo(host, Path.GetFileNameWithoutExtension(host) == "dotnet" ? [typeof(ReaderProcess).Assembly.Location, "hang"] : ["hang"])
-        {
-            RedirectStandardInput = true,
-            RedirectStandardOutput = true,
+        ProcessStartInfo start = Application.Again("hang");
+        (start.RedirectStandardInput, start.RedirectStandardOutput, start.Environment[variable]) = (true, true, target);
 
-            // Of a file it has nothing to say but its last words.
-            RedirectStandardError = variable == Dump,
-            Environment = { [variable] = target },
-        };
+        // Of a file it has nothing to say but its last words.
+        start.RedirectStandardError = variable == Dump;
         using Process reader = Process.Start(start)!;
         _ = start.RedirectStandardError ? reader.StandardError.ReadToEndAsync() : null;
         string output = reader.StandardOutput.ReadToEnd();

@@ -66,15 +66,26 @@ internal sealed class TraceCommand : Command
             throw new ToolException(nettrace == "-" ? "--nettrace needs a file." : "The command writes to the standard output too. Name a file instead of -.");
         }
 
-        var outputs = new Outputs(_terminal, nettrace is null ? files : [nettrace], paths);
-
         // A supervisor's SIGTERM is its Ctrl-C: the first one stops and reports, and a second ends the process.
-        using var interrupt = CancellationTokenSource.CreateLinkedTokenSource(_interrupt);
+        var interrupt = CancellationTokenSource.CreateLinkedTokenSource(_interrupt);
         using var termination = PosixSignalRegistration.Create(PosixSignal.SIGTERM, signal =>
         {
-            signal.Cancel = !interrupt.IsCancellationRequested;
+            signal.Cancel = FrugalProcess.IsThis || !interrupt.IsCancellationRequested;
             interrupt.Cancel();
         });
+
+        // A command keeps this process's input and environment.
+        if (pid is not null && !FrugalProcess.IsThis)
+        {
+            return FrugalProcess.Run(interrupt.Token);
+        }
+
+        if (pid is not null)
+        {
+            FrugalProcess.Follow(interrupt);
+        }
+
+        var outputs = new Outputs(_terminal, nettrace is null ? files : [nettrace], paths);
         var run = new TraceRun(_terminal, outputs, sample: !parsed.GetValue(_noSampler), stall, nettrace, interrupt.Token);
         return pid is not null ? run.Attach(TargetProcess.Connect(pid.Value), seconds ?? (stall is null ? DefaultSeconds : null))
             : command.Length > 0 ? run.Launch(command, seconds)

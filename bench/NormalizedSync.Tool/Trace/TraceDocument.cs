@@ -49,7 +49,6 @@ internal static class TraceDocument
             shown.Length > 0 && report.RunningMs is { } running ? $"Weight is a finding's time as a part of that and the {Time(running)} for which threads ran." : null,
             hidden.Length > 0 ? $"Only in --json: {Count(hidden.Length, "smaller finding")}, {Time(hidden.Sum(finding => finding.WaitMs))} in all." : null,
             report.Sampled ? null : "Without the sampler there are no spins, sleeps, holders' stacks or waits that began earlier, and on .NET 8 threads show only in locks.",
-            isClear ? "A task that waits from before the trace until after it raises no event. normalized-sync hang lists those." : null,
         ];
         string verdict = !isClear ? "" : report.Verdict == Conclusion.NotLocks ? "Locks are not the problem in " : "No contention was seen in ";
         return new($"{verdict}{report.Process} (process {report.Pid}, .NET {report.Runtime}), traced for {Time(report.DurationMs)}")
@@ -104,7 +103,10 @@ internal static class TraceDocument
 
     private static string Figures(WaitFinding finding, TraceReport report) =>
         (finding.Weight is null ? "" : $"Weight {Weight(finding)}. ")
-        + (finding.Pool is { } pool ? $"{(pool.LastThreads > pool.FirstThreads ? $"It grew from {pool.FirstThreads} to {pool.LastThreads} threads. " : "")}At the rate that its queue was served, work waited up to {Time(finding.LongestWaitMs)}"
+        + (finding.LongestWaitMs == 0 ? $"{Waiters(finding)}. None of these waits could be timed." : Lengths(finding, report));
+
+    private static string Lengths(WaitFinding finding, TraceReport report) =>
+        (finding.Pool is { } pool ? $"{(pool.LastThreads > pool.FirstThreads ? $"It grew from {pool.FirstThreads} to {pool.LastThreads} threads. " : "")}At the rate that its queue was served, work waited up to {Time(finding.LongestWaitMs)}"
             : finding.Kind == WaitType.Sleep ? $"{Waiters(finding)}. The longest stretch of sleeps was {Time(finding.LongestWaitMs)}"
             : $"{Waiters(finding)}, {(finding.AverageWaitMs is { } each ? $"{Time(each)} a wait, " : "")}99% within {Time(finding.P99WaitMs)}{(finding.Timed ? "" : " by the samples")}. "
                 + $"The longest {(finding.Timed ? "wait" : "stretch")} was {Time(finding.LongestWaitMs)}")
@@ -199,7 +201,7 @@ internal static class TraceDocument
     private static string Weight(WaitFinding finding) => finding.Weight is { } weight ? Units.Amount(weight, "fraction") : "";
 
     // Samples run a loop's sleeps together.
-    private static string Longest(WaitFinding finding) => finding.Kind == WaitType.Sleep ? "" : (finding.Timed ? "" : "~") + Time(finding.LongestWaitMs);
+    private static string Longest(WaitFinding finding) => finding.Kind == WaitType.Sleep || finding.LongestWaitMs == 0 ? "" : (finding.Timed ? "" : "~") + Time(finding.LongestWaitMs);
 
     private static string Time(double milliseconds) => Units.Time(milliseconds * 1e6);
 

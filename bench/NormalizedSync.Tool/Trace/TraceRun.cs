@@ -125,7 +125,12 @@ internal sealed class TraceRun
 
     private void Record(TargetProcess target, double? seconds, Launch? launch)
     {
-        using var pacer = new Pacer(target);
+        using var pacer = new Pacer(target, FrugalProcess.StartInfo());
+        if (launch is null)
+        {
+            pacer.Heap.WarmUp();
+        }
+
         if (_stallMs is { } stallMs)
         {
             RecordUntilStall(target, pacer, stallMs, seconds, launch);
@@ -174,7 +179,7 @@ internal sealed class TraceRun
         while (report.Stall(stallMs) is null && recorder.Current is not null);
 
         WaitFinding? stall = report.Stall(stallMs);
-        string ending = Invariant($"{(stall is null ? $"No wait lasted {stallMs} ms in" : "The stall came after")} {Units.Time(clock.Elapsed.TotalSeconds * 1e9)} of recording. This is its end.");
+        string ending = Invariant($"{(stall is null ? $"No wait of {stallMs} ms was seen in" : "The stall came after")} {Units.Time(clock.Elapsed.TotalSeconds * 1e9)} of recording. This is its end.");
         try
         {
             Write(report, recorder.Capture, Ending(reader, ending), stall);

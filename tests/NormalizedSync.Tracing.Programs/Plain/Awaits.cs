@@ -12,6 +12,7 @@ internal static class Awaits
     {
         Listeners.Start();
         Downloads.Start();
+        Leaks.Start();
         Truth.Measure(seconds, [
             Repeat(8, Uploads.SendAsync), Repeat(1, Readings.ProduceAsync), Repeat(4, Drafts.SaveAsync), Repeat(3, Drafts.PublishAsync),
             Repeat(5, Printers.PrintAsync), Repeat(4, Ledgers.PostAsync), Repeat(4, Downloads.GetAsync)]);
@@ -277,12 +278,42 @@ internal static class Listeners
     }
 }
 
+/// <summary>Three tasks wait from before the trace until after it, and so raise no event.</summary>
+internal static class Leaks
+{
+    private static readonly SemaphoreSlim s_permit = new(0);
+
+    public static void Start() => _ = Task.WhenAll(UseAsync(), UseAsync(), UseAsync());
+
+    private static async Task UseAsync()
+    {
+        await s_permit.WaitAsync();
+        s_permit.Release();
+    }
+}
+
 /// <summary>Awaits as fast as the machine can make them.</summary>
 internal static class Flood
 {
     private static readonly SemaphoreSlim s_turn = new(1);
+    private static readonly SemaphoreSlim s_exports = new(1);
 
-    public static void Run(double seconds) => Truth.Measure(seconds, [() => Task.WaitAll([.. Enumerable.Range(0, 16).Select(_ => TakeTurnsAsync())])]);
+    public static void Run(double seconds)
+    {
+        Listeners.Start();
+        Leaks.Start();
+        Truth.Measure(seconds, [() => Task.WaitAll([.. Enumerable.Range(0, 16).Select(_ => TakeTurnsAsync())]), .. Enumerable.Repeat(() => ExportAsync<int>().Wait(), 4)]);
+    }
+
+    /// <summary>Each of its waits lasts many slices.</summary>
+    private static async Task ExportAsync<T>()
+    {
+        long start = Truth.Now();
+        await s_exports.WaitAsync(TimeSpan.FromHours(1));
+        Truth.Waited("Flood.s_exports", start);
+        await Task.Delay(200);
+        s_exports.Release();
+    }
 
     private static async Task TakeTurnsAsync()
     {

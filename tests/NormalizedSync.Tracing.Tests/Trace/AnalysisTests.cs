@@ -35,6 +35,30 @@ public class AnalysisTests
         Assert.That(finding.LibraryHelps, Is.EqualTo(helps));
     }
 
+    [TestCase("Cache.Get_gate", false, Description = "The waiters take it in turn, and barge.")]
+    [TestCase("Cache.Reload", true)]
+    public void Long_waits_with_few_holders_seen_suggest_a_leak_only_if_the_waiters_never_get_the_lock(string holder, bool isLeak)
+    {
+        string advice = Contended(40_000, 400, 10_000, held: 0, holder: holder).Advice;
+
+        Assert.That((advice.Contains("never have been released"), advice.Contains("normalized-sync try")), Is.EqualTo((isLeak, !isLeak)), advice);
+    }
+
+    [TestCase("0000000000000111", 13)]
+    [TestCase("2121221212122399", null, Description = "Two looks may be chance.")]
+    [TestCase("2121221212122999", 13)]
+    [TestCase("0000000000000953", null, Description = "It drains.")]
+    [TestCase("0000000000011011", null, Description = "It has emptied.")]
+    [TestCase("0100100010100111", null, Description = "There often is a queue.")]
+    [TestCase("8888888888888888", null, Description = "There always is.")]
+    public void A_queue_that_is_unusual_and_does_not_shrink_is_a_stall(string lengths, int? since)
+    {
+        var history = new QueueHistory();
+        double?[] stalls = [.. lengths.Index().Where(look => look.Item != '0').Select(look => history.Add(look.Index, look.Item - '0', look.Index))];
+
+        Assert.That(stalls[^1], Is.EqualTo(since));
+    }
+
     [Test]
     public void A_lock_in_a_package_is_not_the_users_to_edit()
     {
@@ -77,6 +101,14 @@ public class AnalysisTests
     [Test]
     public void Slices_stand_for_the_whole_trace_and_overlapping_sessions_are_one() => Assert.That(
         Slice.Of(Role.Awaits, [(0, 300), (250, 500), (1_000, 1_100)], 3_000), Is.EqualTo(new Slice[] { new(Role.Awaits, 0, 500, 2), new(Role.Awaits, 1_000, 1_100, 20) }));
+
+    [Test]
+    public void Only_the_end_of_a_long_slice_stands_for_the_time_after_it()
+    {
+        var slice = new Slice(Role.Awaits, 0, 1_000, 3);
+
+        Assert.That((slice.ScaleOf(0, 900), slice.ScaleOf(900, 1_000), slice.ScaleOf(0, 1_000)), Is.EqualTo((1.0, 21.0, 3.0)));
+    }
 
     [Test]
     public void A_contention_event_is_read_with_the_targets_pointer_size([Values(4, 8)] int size) =>
@@ -128,7 +160,7 @@ public class AnalysisTests
         IsBracketed = true,
     };
 
-    private static WaitFinding Contended(double total, double each, double running, double held, CodeLocation inside = null)
+    private static WaitFinding Contended(double total, double each, double running, double held, CodeLocation inside = null, string holder = null)
     {
         var ledger = new Ledger(Duration);
         ThreadStack stack = Waiting("_gate", inside);
@@ -138,6 +170,11 @@ public class AnalysisTests
         for (int i = 0; held > 0 && (i + 1) * held <= 1; i++)
         {
             site.Holders.Add(new(new($"Cache.Hold{i}"), null, IsBlocked: false, IsInferred: false), held * total);
+        }
+
+        if (holder is not null)
+        {
+            site.Holders.Add(new(new(holder), null, IsBlocked: false, IsInferred: false), total / 10);
         }
 
         return Findings.Of(ledger, new(), s_everything, running).Single();

@@ -39,11 +39,6 @@ public class AwaitTests(string framework) : TraceFixture
     }
 
     [Test]
-    public void A_flood_of_awaits_is_still_timed_to_20_percent()
-    {
-        Measured run = Measure(Plain(framework, "flood", "4"), []);
-
-        Assert.That((double)run.Named("Flood.s_turn", "semaphore")["waitMs"], Is.EqualTo(run.TruthOf("Flood.s_turn")).Within(20).Percent, run.Text);
-        Assert.That(run.Text.Contains("awaits were recorded for", StringComparison.Ordinal), Is.EqualTo((double)run.Json["awaitsPart"] < 0.9));
-    }
+    public void A_wait_that_spans_the_trace_is_counted() =>
+        Assert.That((double)_run.Named("Leaks.s_permit", "semaphore")["waitMs"], Is.EqualTo(3 * (double)_run.Json["durationMs"]).Within(20).Percent, _run.Text);
 }

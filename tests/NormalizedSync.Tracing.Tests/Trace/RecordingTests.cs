@@ -39,18 +39,36 @@ public class RecordingTests(string framework) : TraceFixture
     }
 
     [Test]
-    public void A_tool_that_is_killed_leaves_no_session_in_the_target()
+    public void A_tool_that_is_killed_leaves_no_session_in_the_target_and_no_process()
     {
         using Child target = Stuck();
         int threads = Threads();
         using Child tool = UnderWay(Child.Tool("trace", "-p", target.Pid, "--duration", UntilStopped));
+        int[] helpers = [.. Helpers(tool)];
 
         tool.Signal("KILL");
 
+        Assert.That(helpers, Has.Length.EqualTo(2));
+        Patience.Until(() => !ProcessTree.Marked("NORMALIZEDSYNC_FRUGAL").Intersect(helpers).Any(), "its own processes have ended");
         Patience.Until(() => Threads() <= threads, "the sampler's and the session's threads have ended");
         AssertUnharmed(target);
 
         int Threads() => Directory.GetDirectories($"/proc/{target.Pid}/task").Length;
+    }
+
+    [Test]
+    public void A_crash_of_the_process_that_watches_the_heap_starts_another()
+    {
+        using Child target = Stuck();
+        using Child tool = UnderWay(Child.Tool("trace", "-p", target.Pid, "--duration", UntilStopped));
+        int watcher = Helpers(tool).Single(helper => !IsRecorder(helper));
+
+        ProcessTree.Kill([watcher]);
+
+        Patience.Until(() => Helpers(tool).Any(helper => helper != watcher && !IsRecorder(helper)), "another has started");
+        AssertUnharmed(target);
+        Assert.That(tool.ExitCode(), Is.Zero, tool.Errors);
+        Assert.That(Unwrapped(tool.Output), Does.Match(Finding));
     }
 
     [Test]

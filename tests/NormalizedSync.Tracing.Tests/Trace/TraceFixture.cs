@@ -42,8 +42,13 @@ public abstract class TraceFixture
     protected static string Unwrapped(string report) => report.Replace('\n', ' ');
 
     /// <summary>The tool's recordings are the files that it has open and deleted. These are their names and its descriptors for them, on Linux.</summary>
-    private protected static Dictionary<string, string> RecordingFiles(Child tool) => new DirectoryInfo($"/proc/{tool.Pid}/fd").GetFiles()
+    private protected static Dictionary<string, string> RecordingFiles(Child tool) => new DirectoryInfo($"/proc/{Helpers(tool).FirstOrDefault(IsRecorder, int.Parse(tool.Pid))}/fd").GetFiles()
         .Select(file => (Name: file.LinkTarget ?? "", file.FullName)).Where(file => file.Name.EndsWith(".tmp (deleted)", StringComparison.Ordinal)).DistinctBy(file => file.Name).ToDictionary();
+
+    /// <summary>The processes that the tool has started, on Linux: one that records, and one that watches the heap.</summary>
+    private protected static IEnumerable<int> Helpers(Child tool) => ProcessTree.ProgramsUnder(int.Parse(tool.Pid)).Select(program => program.Pid).Intersect(ProcessTree.Marked("NORMALIZEDSYNC_FRUGAL"));
+
+    private protected static bool IsRecorder(int helper) => !ProcessTree.Marked(Traces.HeapWatch.Target).Contains(helper);
 
     /// <summary>Records a program that goes on as it is.</summary>
     private protected Measured Observe(string[] command, params string[] options)

@@ -1,4 +1,5 @@
 using System.Text.Json.Nodes;
+using NormalizedSync.Tracing.Traces;
 
 namespace NormalizedSync.Tracing.Tests.Trace;
 
@@ -15,12 +16,19 @@ public class VerdictTests : TraceFixture
     }
 
     [Test]
-    public void Where_nothing_queues_the_first_line_says_so()
+    public void Where_nothing_queues_the_first_line_says_so_unless_the_heap_was_not_read()
     {
-        Measured run = Observe(Plain(Child.Net10, "calm"), "--duration", "2");
+        string kept = NewPath(".nettrace");
+        Measured run = Observe(Plain(Child.Net10, "calm"), "--duration", "2", "--nettrace", kept);
+        using FileStream file = File.OpenRead(kept);
+        using var reader = new TraceReader(livePid: null, _ => { });
+        Capture capture = Capture.Read(file, kept);
+        TraceReport blind = reader.Analyze(capture with { Parts = [.. capture.Parts.Where(part => part.Role != Role.Looks)] });
 
         Assert.That(run.Text, Does.StartWith("Locks are not the problem in ").And.Not.Contain("normalized-sync try"));
         Assert.That(run.Findings.Select(finding => (bool)finding["libraryHelps"]), Has.None.True);
+        Assert.That(blind.Verdict, Is.EqualTo(Conclusion.Unknown));
+        Assert.That(blind.Warnings, Has.Some.Contains("the heap was not read"));
     }
 
     [Test]

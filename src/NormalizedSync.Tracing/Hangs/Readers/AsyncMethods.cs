@@ -8,7 +8,8 @@ internal sealed record SuspendedMethod(DumpValue Box, IReadOnlyList<DumpFrame> F
 /// <summary>Who awaits whom, among the suspended async methods.</summary>
 internal sealed class AsyncMethods
 {
-    private const string State = "<>1__state";
+    public const string State = "<>1__state";
+    public const string Awaiter = "<>u__";
 
     /// <summary>Bounds a walk through iterators or tasks that only stand for each other.</summary>
     private const int MostLinks = 16;
@@ -49,6 +50,9 @@ internal sealed class AsyncMethods
 
     public static bool IsBox(string type) => Names.IsFramework(type) && type.EndsWith("StateMachineBox", StringComparison.Ordinal);
 
+    /// <summary>Whether a task of this type ends with all of some others.</summary>
+    public static bool IsWhole(string type) => type is "System.Threading.Tasks.UnwrapPromise" or RuntimeLayout.Task + "+WhenAllPromise";
+
     public static bool IsAny(DumpValue task) => task.TypeName is RuntimeLayout.Task + "+TwoTaskWhenAnyPromise" or "System.Threading.Tasks.TaskFactory+CompleteOnInvokePromise";
 
     public SuspendedMethod? MethodOf(DumpValue awaited) => _byAwaitable.GetValueOrDefault(awaited.Address);
@@ -80,7 +84,7 @@ internal sealed class AsyncMethods
         .Where(local => !local.IsStruct && local.Has("<>v__promiseOfValueOrEnd") && local.Number(State) < -3).Distinct()
         .SelectMany(iterator => WithIterators(FrameOf(iterator), depth + 1)).Prepend(frame);
 
-    private static bool IsMadeOfTasks(DumpValue task) => task.TypeName is "System.Threading.Tasks.UnwrapPromise" or RuntimeLayout.Task + "+WhenAllPromise" || IsAny(task);
+    private static bool IsMadeOfTasks(DumpValue task) => IsWhole(task.TypeName) || IsAny(task);
 
     private static DumpValue FirstObject(IEnumerable<(string Name, DumpValue Value)> members) =>
         members.Select(member => member.Value.IsStruct ? FirstObject(member.Value.Members) : member.Value).FirstOrDefault(value => !value.IsNull);
@@ -95,7 +99,7 @@ internal sealed class AsyncMethods
         // A method clears each awaiter as it resumes, so only the current one refers to anything.
         DumpValue machine = IsBox(box.TypeName) ? box["StateMachine"] : default;
         return machine.Has(State) && machine.Number(State) >= 0
-            ? new(box, [FrameOf(machine)], FirstObject(machine.Members.Where(member => member.Name.StartsWith("<>u__", StringComparison.Ordinal))))
+            ? new(box, [FrameOf(machine)], FirstObject(machine.Members.Where(member => member.Name.StartsWith(Awaiter, StringComparison.Ordinal))))
             : null;
     }
 

@@ -10,7 +10,9 @@ internal static partial class Names
     private static readonly ConditionalWeakTable<ClrType, string> s_plain = [];
 
     /// <summary>The full name without type arguments.</summary>
-    public static string Plain(ClrType type) => s_plain.GetValue(type, static type => TypeArguments().Replace(type.Name ?? "", ""));
+    public static string Plain(ClrType type) => s_plain.GetValue(type, static type => Plain(type.Name ?? ""));
+
+    public static string Plain(string type) => TypeArguments().Replace(type, "");
 
     public static string Short(DumpValue value) => value.TypeName[(value.TypeName.AsSpan().LastIndexOfAny('.', '+') + 1)..];
 

@@ -35,7 +35,7 @@ internal sealed class LiveProcess : IDisposable
     public LiveProcess(int pid)
     {
         File.OpenHandle($"/proc/{pid}/mem").Dispose();
-        (_pid, _root) = (pid, ProcessTree.HasOwnFiles(pid) ? $"/proc/{pid}/root" : "");
+        (_pid, _root) = (pid, ProcessMemory.RootOf(pid));
         _attached = DataTarget.AttachToProcess(pid, suspend: false, DebuggingLibrary.Options);
         _memory = new(pid, _attached.DataReader);
         _target = new(_memory, DebuggingLibrary.Options);

@@ -15,7 +15,6 @@ internal sealed class ProcessMemory(int pid, IDataReader live) : IDataReader
 
     private const int RecentPages = 2048;
 
-    private readonly byte[] _copy = GC.AllocateUninitializedArray<byte>(MostCopied);
     private readonly Dictionary<ulong, int> _copied = [];
     private readonly byte[] _recent = new byte[RecentPages * Page];
     private readonly ulong[] _recentPages = new ulong[RecentPages];
@@ -39,6 +38,11 @@ internal sealed class ProcessMemory(int pid, IDataReader live) : IDataReader
 
     public int PointerSize => IntPtr.Size;
 
+    private byte[] Copies => field ??= GC.AllocateUninitializedArray<byte>(MostCopied);
+
+    /// <summary>Where its file system is, if it has one of its own.</summary>
+    public static string RootOf(int pid) => OperatingSystem.IsLinux() && ProcessTree.HasOwnFiles(pid) ? $"/proc/{pid}/root" : "";
+
     /// <summary>Forgets the pages, and returns which had been kept.</summary>
     public ulong[] Clear()
     {
@@ -51,13 +55,13 @@ internal sealed class ProcessMemory(int pid, IDataReader live) : IDataReader
     }
 
     /// <summary>Makes room resident, so that a pause does not have to.</summary>
-    public void Prepare(long bytes) => _copy.AsSpan(0, (int)Math.Min(bytes, MostCopied)).Clear();
+    public void Prepare(long bytes) => Copies.AsSpan(0, (int)Math.Min(bytes, MostCopied)).Clear();
 
     public void Copy(ulong start, ulong end)
     {
         start -= start % Page;
         int length = (int)Math.Min((end - start + Page - 1) / Page * Page, (ulong)(MostCopied - _used));
-        for (int left = end > start ? ReadNow(start, _copy.AsSpan(_used, length)) : 0; left >= Page; left -= Page, start += Page, _used += Page)
+        for (int left = end > start ? ReadNow(start, Copies.AsSpan(_used, length)) : 0; left >= Page; left -= Page, start += Page, _used += Page)
         {
             _copied[start] = _used;
         }
@@ -65,7 +69,7 @@ internal sealed class ProcessMemory(int pid, IDataReader live) : IDataReader
 
     public int Read(ulong address, Span<byte> buffer)
     {
-        int done = 0;
+        int done = buffer.Length > Page && !Keeps && _copied.Count == 0 ? ReadNow(address, buffer) : 0;
         while (done < buffer.Length && PageAt(address + (ulong)done) is { IsEmpty: false } rest)
         {
             int length = Math.Min(rest.Length, buffer.Length - done);
@@ -133,7 +137,7 @@ internal sealed class ProcessMemory(int pid, IDataReader live) : IDataReader
 
         if (_copied.TryGetValue(page, out int at))
         {
-            return _copy.AsSpan(at + offset, Page - offset);
+            return Copies.AsSpan(at + offset, Page - offset);
         }
 
         Span<byte> recent = _recent.AsSpan(slot * Page, Page);

@@ -10,13 +10,15 @@ internal sealed class Analysis
     private readonly bool _namesOwners;
     private readonly LibraryWaits _library;
 
-    public Analysis(CodeMap code, double duration, bool isSampled, int runtime)
+    public Analysis(CodeMap code, double duration, bool isSampled, double awaitsPart, int runtime)
     {
         var holds = new HoldLog();
         (_code, Ledger, _namesOwners) = (code, new(duration), runtime < FirstManagedMonitor);
         Threads = new(Ledger, holds, isSampled);
         _library = new(Ledger, Threads, isSampled);
-        Awaits = new(Ledger, new(code), holds, () => Threads.IsSampling) { OurWaitEnded = _library.NoteAwait };
+        var reader = new AwaitReader(code);
+        Awaits = new(Ledger, reader, holds, () => Threads.IsSampling) { IsUnbroken = awaitsPart >= Coverage.Whole, OurWaitSeen = _library.NoteAwait };
+        Census = new(Ledger, reader, Awaits, _library, awaitsPart);
     }
 
     public Ledger Ledger { get; }
@@ -24,6 +26,8 @@ internal sealed class Analysis
     public WaitTracker Threads { get; }
 
     public AwaitTracker Awaits { get; }
+
+    public AwaitCensus Census { get; }
 
     public PoolWatch Pool { get; } = new();
 
@@ -66,6 +70,9 @@ internal sealed class Analysis
             case MomentKind.SliceBegins or MomentKind.SliceEnds when moment.Payload is Slice { Role: Role.Samples } slice:
                 Threads.Switch(moment.Kind == MomentKind.SliceBegins ? slice : null, time);
                 break;
+            case MomentKind.Look:
+                Census.Add(time, (HeapLook)moment.Payload!);
+                break;
             default:
                 Awaits.Add(moment);
                 break;
@@ -75,6 +82,7 @@ internal sealed class Analysis
     public void Finish()
     {
         Threads.Finish();
+        Census.Finish();
         _library.Finish();
     }
 

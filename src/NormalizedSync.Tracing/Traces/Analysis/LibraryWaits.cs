@@ -18,6 +18,7 @@ internal sealed class LibraryWaits(Ledger ledger, WaitTracker threads, bool isSa
     // By the site that has no line, and gathers what the library says of one primitive: the lines at which its waits were seen.
     private readonly Dictionary<SiteTotals, Tally<SiteTotals>> _lines = [];
     private readonly Queue<(SiteTotals Site, double From, double To)> _awaits = [];
+    private (double Time, SiteTotals[] Sites) _look = (0, []);
 
     /// <summary>The task events have the line of an await, and the library's event, which comes later, has the name.</summary>
     public void NoteAwait(SiteTotals site, double from, double to)
@@ -25,6 +26,9 @@ internal sealed class LibraryWaits(Ledger ledger, WaitTracker threads, bool isSa
         _ = _awaits.Count == MostRemembered && _awaits.TryDequeue(out _);
         _awaits.Enqueue((site, from, to));
     }
+
+    /// <summary>These are the lines at which a look at the heap has found tasks waiting for our primitives.</summary>
+    public void NoteLook(double time, SiteTotals[] sites) => _look = (time, sites);
 
     public void Add(LibraryWait wait)
     {
@@ -93,6 +97,11 @@ internal sealed class LibraryWaits(Ledger ledger, WaitTracker threads, bool isSa
             .OrderBy(each => Math.Abs(each.From - wait.From) + Math.Abs(each.To - wait.To)).FirstOrDefault().Site is { } site)
         {
             lines.Add(site, wait.To - wait.From);
+        }
+        else if (lines.Count == 0 && wait.From < _look.Time && _look.Time < wait.To
+            && _look.Sites.Where(each => each.First.Type == wait.Type).DistinctBy(each => each.First.Field).ToArray() is [var only])
+        {
+            lines.Add(only, wait.To - wait.From);
         }
     }
 

@@ -55,12 +55,26 @@ internal sealed class SiteTotals(ThreadStack first)
         Callers.Add(stack.Callers, time);
     }
 
+    /// <summary>Adds or removes time, by what looks at the heap have <paramref name="seen"/>. They miss a holder that runs, so whichever explains more names the holders.</summary>
+    public void Correct(double time, SiteTotals seen)
+    {
+        if (time == 0)
+        {
+            return;
+        }
+
+        SiteTotals called = time < 0 ? this : seen, held = time < 0 || Holders.Total * seen.Time > seen.Holders.Total * Time ? this : seen;
+        Holders.AddAll(held.Holders, time / held.Time);
+        Callers.AddAll(called.Callers, time / called.Time);
+        Time += time;
+    }
+
     /// <summary>Takes over what the library has reported.</summary>
     public void Absorb(SiteTotals reported)
     {
         (Timed, TimeInShortWaits) = (Durations.Sum([Timed, reported.Timed]), first.IsAwait ? TimeInShortWaits : TimeInShortWaits + reported.TimeInShortWaits);
-        Names.Add(reported.Names);
-        ReportedHolders.Add(reported.ReportedHolders);
+        Names.AddAll(reported.Names);
+        ReportedHolders.AddAll(reported.ReportedHolders);
         (reported.Timed, reported.TimeInShortWaits, reported.ReportedHolders) = (new(), 0, new());
     }
 

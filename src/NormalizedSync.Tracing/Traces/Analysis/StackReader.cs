@@ -63,11 +63,18 @@ internal sealed class StackReader
 
         // What the user can change is their own call into a package.
         int own = _frames.FindIndex(_site, frame => frame.Origin == Origin.User) is >= 0 and int found ? found : _site;
+
+        // A handler that was inlined into a compiled expression has no frame, and the user's next one is some middleware.
+        int expression = _frames.FindIndex(_site, frame => frame.Origin == Origin.User || frame.Member == InlinedWait.CompiledExpression);
+        bool isInlined = type != WaitType.None && expression > _site && !_frames[expression].IsUser && _frames[expression - 1].IsUser;
+        Frame[] suspects = isInlined ? _code.Suspects(type, wasHot: false, _frames[expression - 1].Member.Name) : [];
+        own = isInlined ? expression : own;
         string? container = type == WaitType.Lock && (_entry?.Callee ?? call) is { Waits: not WaitType.Lock } entered ? TypeName(entered) : null;
         return new()
         {
             Type = type,
-            Site = _frames[own].Location,
+            Site = (suspects is [var only] ? only : _frames[own]).Location,
+            Suspects = suspects.Length > 1 ? [.. suspects.Select(suspect => suspect.Location)] : [],
             SiteAddress = _siteAddress,
             Call = own > _site ? _frames[_frames.FindLastIndex(own - 1, frame => frame.IsUser)].Member.Readable : (_entry?.Callee ?? call)?.Readable ?? "Monitor.Enter",
             Instruction = _instruction,

@@ -16,11 +16,11 @@ internal sealed class Tally<TKey>(int limit = 1_024)
 
     public double this[TKey key] => _times.GetValueOrDefault(key);
 
-    public void Add(Tally<TKey> other)
+    public void AddAll(Tally<TKey> other, double scale = 1)
     {
-        foreach ((TKey key, double ms) in other._times)
+        foreach ((TKey key, double ms) in other._times.ToArray())
         {
-            Add(key, ms);
+            Add(key, ms * scale);
         }
     }
 

@@ -191,7 +191,7 @@ internal sealed class WaitTracker(Ledger ledger, HoldLog holds, bool isSampled)
             return;
         }
 
-        (double from, double scale) = (_roundFrom, _slice!.Scale);
+        (double from, double scale) = (_roundFrom, _slice!.ScaleOf(_roundFrom, to));
         foreach (Sample sample in _round.Values)
         {
             TracedThread thread = sample.Thread;

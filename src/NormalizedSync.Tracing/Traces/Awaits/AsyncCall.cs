@@ -3,12 +3,12 @@ namespace NormalizedSync.Tracing.Traces;
 /// <summary>One call of an async method, from its first suspension to its end.</summary>
 internal sealed class AsyncCall
 {
-    /// <summary>Ends a walk through methods that await each other, and recursion.</summary>
-    private const int MostLinks = 64;
-
     private const int CallersKept = 3;
 
     public Frame? Body { get; set; }
+
+    /// <summary>Its state machine's type.</summary>
+    public string Method => Body?.Member.Type ?? "";
 
     /// <summary>Where it is suspended, or last was. Null if no event has said.</summary>
     public AwaitPoint? At { get; set; }
@@ -19,7 +19,7 @@ internal sealed class AsyncCall
     /// <summary>Whether what it awaits is another async method, a delay or a delegate's task.</summary>
     public bool AwaitsWork { get; set; }
 
-    /// <summary>How long it had been suspended, as far as the slice shows, when it was first seen.</summary>
+    /// <summary>How long it had been suspended, as far as the slice shows, when it was first seen. It is scaled up.</summary>
     public double Earlier { get; set; }
 
     /// <summary>Whether it waits for a connection that is being opened for it.</summary>
@@ -40,7 +40,7 @@ internal sealed class AsyncCall
     public IEnumerable<(Frame Frame, AwaitPoint? Point)> Chain()
     {
         AsyncCall call = this;
-        for (int links = 0; links < MostLinks; links++, call = call.Awaiter)
+        for (int links = 0; links < HeapLook.MostLinks; links++, call = call.Awaiter)
         {
             if (call.At is { } point)
             {

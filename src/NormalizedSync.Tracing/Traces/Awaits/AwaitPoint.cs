@@ -43,6 +43,8 @@ internal sealed class AwaitPoint(Frame frame)
     public bool Writes => Type == WaitType.Queue;
 
     public bool Iterates => Awaited?.Callee.Name == "MoveNextAsync";
+
+    public Blame BlameFor(Loan loan) => new(loan.Taken, Path, IsBlocked: Awaited?.Callee.Name != "Yield", IsInferred: true);
 }
 
 /// <summary>Something that a method keeps others waiting for, and where it took it. The consumer of a queue keeps its producers waiting.</summary>

@@ -3,6 +3,8 @@ namespace NormalizedSync.Tracing.Traces;
 /// <summary>Reads from the IL what each await waits for and holds, and from a stack which await it is.</summary>
 internal sealed class AwaitReader(CodeMap code)
 {
+    public const string HttpClient = "HttpClient";
+
     private const string Compiler = "System.Runtime.CompilerServices.";
     private const string HttpPool = "System.Net.Http.HttpConnectionPool";
 
@@ -27,6 +29,26 @@ internal sealed class AwaitReader(CodeMap code)
         return new(
             body.Code is null ? WithoutCode(body, frames) : points.Length == 1 ? points[0] : Array.Find(points, point => body.From >= 0 && point.Offset >= body.From),
             [.. frames.TakeWhile(frame => frame.Member.Primitive != "Task").Where(frame => frame.IsUser).DistinctBy(frame => frame.Member.Readable).Where(frame => frame.Member.Readable != body.Member.Readable)]);
+    }
+
+    /// <summary>The calls of a chain that was found on the heap.</summary>
+    public AsyncCall[] ReadChain(AwaitChain chain)
+    {
+        Frame[] frames = Array.ConvertAll(chain.Links, link => code.StateMachine(link.Machine) ?? new(new(link.Machine, "MoveNext"), Origin.Platform));
+        var calls = new AsyncCall[frames.Length];
+        for (int i = calls.Length - 1; i >= 0; i--)
+        {
+            int? offset = frames[i].Code?.OffsetOfAwait(chain.Links[i].State);
+            calls[i] = new()
+            {
+                Body = frames[i],
+                At = frames[i].Code is null ? WithoutCode(frames[i], frames[i..]) : Array.Find(PointsOf(frames[i]), point => point.Offset >= offset),
+                AwaitsWork = i > 0 || chain.AwaitsWork,
+                Awaiter = calls.ElementAtOrDefault(i + 1),
+            };
+        }
+
+        return calls;
     }
 
     // The box is generic over the state machine, so the name of its compiled code has the method's.
@@ -142,10 +164,10 @@ internal sealed class AwaitReader(CodeMap code)
     {
         (WaitType type, string? container) = body.Member switch
         {
-            var method when method.Primitive.StartsWith("TaskCompletionSourceWithCancellation", StringComparison.Ordinal) && frames.Any(frame => frame.Member.TypeStarts(HttpPool)) => (WaitType.Pool, "HttpClient"),
+            var method when method.Primitive.StartsWith("TaskCompletionSourceWithCancellation", StringComparison.Ordinal) && frames.Any(frame => frame.Member.TypeStarts(HttpPool)) => (WaitType.Pool, HttpClient),
             var method when method.Type.Contains(".RateLimiting.", StringComparison.Ordinal) && method.Type.Contains("Wait", StringComparison.Ordinal) => (WaitType.Semaphore, "RateLimiter"),
             _ => (WaitType.None, null),
         };
-        return _withoutCode.GetValueOrDefault((body.Member, container)) ?? (_withoutCode[(body.Member, container)] = new(body) { Type = type, Container = container, IsPrimitive = container == "HttpClient" });
+        return _withoutCode.GetValueOrDefault((body.Member, container)) ?? (_withoutCode[(body.Member, container)] = new(body) { Type = type, Container = container, IsPrimitive = container == HttpClient });
     }
 }

@@ -11,6 +11,9 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
 
     private const int ChainsKept = 10_000;
 
+    /// <summary>A look at the heap takes some milliseconds, and misses a good part of the waits that are shorter than this.</summary>
+    private const double BriefMs = 20;
+
     /// <summary>A channel is not full if its consumers waited for an item for more than this part of the time.</summary>
     private const double Hardly = 0.2;
 
@@ -18,11 +21,12 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
     private readonly HashSet<int> _work = [];
     private readonly Dictionary<int, Stack<(AsyncCall? Call, int Step)>> _running = [];
     private readonly HashSet<int> _connecting = [];
-    private readonly Dictionary<long, (ThreadStack Stack, string? Key)> _chains = [];
+    private readonly Dictionary<ulong, (ThreadStack Stack, string? Key)> _chains = [];
 
     // By state machine. A wait from before the slice names its method but not its await, so it is shared out as the later ones were.
     private readonly Dictionary<string, (double Earlier, double Seen)> _methods = [];
     private readonly Dictionary<(string Method, ThreadStack Stack), double> _shares = [];
+    private readonly Dictionary<string, double> _lastSteps = [];
     private Slice? _slice;
 
     public bool HasSeenSteps { get; private set; }
@@ -30,8 +34,25 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
     /// <summary>The time in methods that may have waited for room in a channel, or for something else.</summary>
     public Tally<string> Unplaced { get; } = new();
 
-    /// <summary>Tells of a finished wait for one of this library's primitives.</summary>
-    public Action<SiteTotals, double, double>? OurWaitEnded { get; set; }
+    /// <summary>Tells of a wait for one of this library's primitives. One that outlasts its slice has no end.</summary>
+    public Action<SiteTotals, double, double>? OurWaitSeen { get; init; }
+
+    /// <summary>Whether awaits were recorded all through the trace.</summary>
+    public bool IsUnbroken { get; init; }
+
+    public bool IsRecording => _slice is not null;
+
+    /// <summary>The time that is scaled up from slices, or shared out, by the state machine that waited.</summary>
+    public Tally<(string Method, SiteTotals Site)> Estimated { get; } = new(ChainsKept);
+
+    /// <summary>The part of that which went to short waits.</summary>
+    public Tally<(string Method, SiteTotals Site)> Brief { get; } = new(ChainsKept);
+
+    public int Slices { get; private set; }
+
+    public IEnumerable<AsyncCall> MayBeWaiting => _calls.Values.Where(call => call is { SuspendedAt: not null, At: null or { Type: not WaitType.None } });
+
+    public bool HasResumed(string method, double since) => _lastSteps.TryGetValue(method, out double time) && time > since;
 
     public void Add(in Moment moment)
     {
@@ -39,7 +60,7 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
         switch (moment.Kind)
         {
             case MomentKind.SliceBegins:
-                _slice = (Slice)moment.Payload!;
+                (_slice, Slices) = ((Slice)moment.Payload!, Slices + 1);
                 break;
             case var _ when _slice is null:
                 break;
@@ -118,10 +139,11 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
         AsyncCall? call = resumption.IsMethod ? CallOf(task) : _calls.GetValueOrDefault(task);
         if (call is not null)
         {
-            call.Earlier = call is { Steps: 0, SuspendedAt: null } ? time - _slice!.From : 0;
+            call.Earlier = call is { Steps: 0, SuspendedAt: null } ? (time - _slice!.From) * _slice.ScaleOf(_slice.From, time) : 0;
             NoteBody(call, resumption.Body);
             Resume(call, time, resumption.Waker);
             call.Steps++;
+            _lastSteps[call.Method] = time;
         }
 
         steps.Push((call, call?.Steps ?? 0));
@@ -166,7 +188,7 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
 
         foreach (Loan loan in point.Empties is { } empty ? [point.Holds[^1] with { Key = empty }] : point.Holds)
         {
-            call.Holds.Add(holds.Begin(loan.Key, new(loan.Taken, point.Path, IsBlocked: point.Awaited?.Callee.Name != "Yield", IsInferred: true), from));
+            call.Holds.Add(holds.Begin(loan.Key, point.BlameFor(loan), from));
         }
     }
 
@@ -218,7 +240,7 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
 
         if (OneOf(left) is null && waker is not null && left.Any(point => point.Writes))
         {
-            Unplaced.Add(call.Body!.Member.Readable, (to - from) * _slice!.Scale);
+            Unplaced.Add(call.Body!.Member.Readable, (to - from) * _slice!.ScaleOf(from, to));
         }
 
         return OneOf(left);
@@ -228,24 +250,26 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
 
     private void Count(AsyncCall call, double from, double to, bool hasEnded)
     {
-        string method = call.Body?.Member.Type ?? "";
+        string method = call.Method;
         CollectionsMarshal.GetValueRefOrAddDefault(_methods, method, out _).Seen += to - from;
         if (call.Waits == WaitType.None)
         {
             return;
         }
 
-        long chain = call.Chain().Aggregate(0L, (hash, link) => (hash * 1_099_511_628_211) + RuntimeHelpers.GetHashCode(link.Frame));
+        ulong chain = call.Chain().Aggregate(0UL, (hash, link) => Hashes.Add(hash, (uint)RuntimeHelpers.GetHashCode(link.Frame)));
         if (!_chains.TryGetValue(chain, out (ThreadStack Stack, string? Key) wait))
         {
             wait = call.Describe();
             _ = _chains.Count < ChainsKept && _chains.TryAdd(chain, wait);
         }
 
-        double scale = _slice!.Scale;
+        double scale = _slice!.ScaleOf(from, to);
         SiteTotals site = ledger.SiteOf(wait.Stack);
         ledger.AddWait(site, wait.Stack, 0, from, to, scale);
         site.CountWait(from, to, scale);
+        Estimated.Add((method, site), IsUnbroken ? 0 : (to - from) * scale);
+        Brief.Add((method, site), IsUnbroken || !hasEnded || to - from >= BriefMs ? 0 : (to - from) * scale);
         site.TimeCutShort += hasEnded ? 0 : (to - from) * scale;
         if (_shares.Count < ChainsKept || _shares.ContainsKey((method, wait.Stack)))
         {
@@ -257,9 +281,9 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
             holds.Blame(site, wait.Stack.Type == WaitType.Queue && !holds.Knows(key) ? Loan.AnyQueue : key, from, to, scale);
         }
 
-        if (wait.Stack.IsOurs && hasEnded)
+        if (wait.Stack.IsOurs)
         {
-            OurWaitEnded?.Invoke(site, from, to);
+            OurWaitSeen?.Invoke(site, from, hasEnded ? to : double.PositiveInfinity);
         }
     }
 
@@ -271,7 +295,9 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
         foreach (((string method, ThreadStack stack), double share) in _shares)
         {
             (double earlier, double seen) = _methods[method];
-            ledger.SiteOf(stack).AddUntimed(seen > 0 ? earlier * share / seen * _slice!.Scale : 0, stack);
+            double before = seen > 0 ? earlier * share / seen : 0;
+            ledger.SiteOf(stack).AddUntimed(before, stack);
+            Estimated.Add((method, ledger.SiteOf(stack)), before);
         }
 
         _calls.Clear();

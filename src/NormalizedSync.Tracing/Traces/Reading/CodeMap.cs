@@ -14,7 +14,7 @@ internal sealed class CodeMap(Func<string, string> locate) : IDisposable
     private readonly Dictionary<long, ModuleCode?> _opened = [];
     private readonly Dictionary<ulong, NativeMethod> _methods = [];
     private readonly Dictionary<ulong, Frame?> _frames = [];
-    private readonly Dictionary<(WaitType, bool), Frame[]> _suspects = [];
+    private readonly Dictionary<(WaitType, bool, string?), Frame[]> _suspects = [];
     private readonly Dictionary<string, NativeMethod> _stateMachines = [];
 
     // A method's map of offsets has no address. The same thread writes it just after the method's event, or in a rundown just before.
@@ -98,9 +98,10 @@ internal sealed class CodeMap(Func<string, string> locate) : IDisposable
     /// <summary>The program's waits of this type that may have been inlined into the platform's code.</summary>
     /// <param name="type">What is waited for.</param>
     /// <param name="wasHot">Whether the JIT chose the callee by its profile. It has then compiled it twice, and otherwise perhaps never.</param>
-    public Frame[] Suspects(WaitType type, bool wasHot)
+    /// <param name="entered">The name of a package's method, if it is the calls of that which wait.</param>
+    public Frame[] Suspects(WaitType type, bool wasHot, string? entered = null)
     {
-        if (!_suspects.TryGetValue((type, wasHot), out Frame[]? found))
+        if (!_suspects.TryGetValue((type, wasHot, entered), out Frame[]? found))
         {
             ILookup<(long Module, int Token), NativeMethod> compiled = _methods.Values.Where(method => method.IsJitted).ToLookup(method => (method.Module, method.Token));
             IEnumerable<Frame> methods = wasHot
@@ -112,7 +113,7 @@ internal sealed class CodeMap(Func<string, string> locate) : IDisposable
                   from code in all
                   where code.Member.Name != "MoveNext" && !compiled.Contains((module.Key, code.Token)) && !called.Contains(code.Token)
                   select new Frame(code.Member, Origin.User, code);
-            _suspects[(type, wasHot)] = found = [.. methods.SelectMany(method => method.Code?.Calls.Where(call => call.Callee.Waits == type).Select(method.At) ?? [])];
+            _suspects[(type, wasHot, entered)] = found = [.. methods.SelectMany(method => method.Code?.Calls.Where(call => entered is null ? call.Callee.Waits == type : call.Callee.Name == entered).Select(method.At) ?? [])];
         }
 
         return found;
@@ -141,7 +142,10 @@ internal sealed class CodeMap(Func<string, string> locate) : IDisposable
 
         if (added.Name == "MoveNext")
         {
-            _stateMachines[added.Type.Split('[')[0]] = added;
+            // On the heap, a generic type's name does not have the number of its arguments.
+            string type = added.Type.Split('[')[0];
+            _stateMachines[type] = added;
+            _ = _stateMachines.TryAdd(Hangs.Names.Plain(type), added);
         }
 
         return _methods[method.MethodStartAddress] = added;

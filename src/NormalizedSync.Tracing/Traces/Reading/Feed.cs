@@ -154,14 +154,8 @@ internal sealed class Feed
 
     private RawStack StackOf(TraceEvent traced, MomentKind kind)
     {
-        // FNV-1a. Two stacks of one trace will not share 64 bits.
         ReadOnlySpan<ulong> addresses = EventStack.Of(traced);
-        ulong hash = 14695981039346656037;
-        foreach (byte part in MemoryMarshal.AsBytes(addresses))
-        {
-            hash = (hash ^ part) * 1099511628211;
-        }
-
+        ulong hash = Hashes.Of(MemoryMarshal.AsBytes(addresses));
         if (!_stacks.TryGetValue((hash, kind), out RawStack? stack))
         {
             if (_stacks.Count == StacksKept)

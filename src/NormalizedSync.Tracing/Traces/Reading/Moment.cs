@@ -37,6 +37,9 @@ internal enum MomentKind
     /// <summary>The payload is a <see cref="Slice"/>.</summary>
     SliceBegins,
     SliceEnds,
+
+    /// <summary>The payload is a <see cref="HeapLook"/>.</summary>
+    Look,
 }
 
 /// <summary>An event, as far as the analysis needs it. The time is in milliseconds from the start of the trace.</summary>
@@ -51,9 +54,12 @@ internal sealed class RawStack(ulong[] addresses)
         where T : class => (T)(_meaning ??= read(addresses));
 }
 
-/// <summary>A time in which samples or awaits were recorded. Each of its milliseconds stands for <paramref name="Scale"/> of the trace's.</summary>
+/// <summary>A time in which samples or awaits were recorded. It stands for <paramref name="Scale"/> times as much of the trace's.</summary>
 internal sealed record Slice(Role Role, double From, double To, double Scale)
 {
+    /// <summary>A long slice ends because the load has risen, so only this much of its end is like the time that follows.</summary>
+    private const double TailMs = 100;
+
     /// <summary>Joins the sessions that overlap. Each slice stands for the time until the next, and the first also for the time before it.</summary>
     public static List<Slice> Of(Role role, IEnumerable<(double From, double To)> sessions, double duration)
     {
@@ -71,5 +77,12 @@ internal sealed record Slice(Role Role, double From, double To, double Scale)
         }
 
         return [.. spans.Select((span, i) => new Slice(role, span.From, span.To, ((i + 1 < spans.Count ? spans[i + 1].From : duration) - (i == 0 ? 0 : span.From)) / (span.To - span.From)))];
+    }
+
+    /// <summary>How many of the trace's milliseconds each one between these times stands for.</summary>
+    public double ScaleOf(double from, double to)
+    {
+        double tail = Math.Min(TailMs, To - From), inTail = to > from ? Math.Clamp((to - To + tail) / (to - from), 0, 1) : 0;
+        return 1 + (inTail * (Scale - 1) * (To - From) / tail);
     }
 }

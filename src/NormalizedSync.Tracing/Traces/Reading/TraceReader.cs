@@ -25,7 +25,7 @@ internal sealed class TraceReader(int? livePid, Action<double> progress) : IDisp
     {
         List<PartSurvey> surveys = [];
         double done = 0, all = capture.Parts.Sum(part => part.Length);
-        foreach (Part part in capture.Parts.OrderBy(part => part.Role).TakeWhile(part => part.Role != Role.Names || !HasNames))
+        foreach (Part part in capture.Parts.OrderBy(part => part.Role).TakeWhile(part => part.Role < Role.Names || (part.Role == Role.Names && !HasNames)))
         {
             surveys.Add(_surveys.GetValue(part, _ => new(part, _code, capture.Facts.TicksPerSecond, () => Advance(done / all / 2))));
             HasNames |= surveys[^1].HasRundown;
@@ -54,8 +54,10 @@ internal sealed class TraceReader(int? livePid, Action<double> progress) : IDisp
 
         string runtime = capture.Facts.Runtime ?? $"{surveys.Max(part => part.Runtime)}";
         int major = int.TryParse(runtime.Split('.')[0], CultureInfo.InvariantCulture, out int version) ? version : 0;
-        var analysis = new Analysis(_code, duration, isSampled: samples.Count > 0, major);
-        foreach (Moment moment in Feed.Merge([Edges(samples), Edges(awaits), .. parts.Select(role => Feed.Of([.. role], origin))]))
+        double awaitsPart = awaits.Sum(slice => slice.To - slice.From) / duration;
+        var analysis = new Analysis(_code, duration, isSampled: samples.Count > 0, awaitsPart, major);
+        IEnumerable<Moment> looks = capture.Parts.Where(part => part.Role == Role.Looks).SelectMany(HeapLook.ReadAll).Select(look => new Moment(MomentKind.Look, look.Time - origin, 0, Payload: look));
+        foreach (Moment moment in Feed.Merge([Edges(samples), Edges(awaits), looks, .. parts.Select(role => Feed.Of([.. role], origin))]))
         {
             analysis.Add(moment);
             Advance(0.5 + (moment.Time / duration / 2));
@@ -64,7 +66,7 @@ internal sealed class TraceReader(int? livePid, Action<double> progress) : IDisp
         analysis.Finish();
         var coverage = new Coverage(
             Samples: samples.Sum(slice => slice.To - slice.From) / duration,
-            Awaits: awaits.Sum(slice => slice.To - slice.From) / duration,
+            Awaits: awaitsPart,
             major,
             Dropped: analysis.Dropped + parts.SelectMany(role => role).Sum(part => (long)part.Lost),
             UnreadModules: [.. _code.UnreadModules.Order()],

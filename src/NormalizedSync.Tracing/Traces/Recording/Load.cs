@@ -22,12 +22,12 @@ internal readonly record struct Load(double Cores, double AwaitBytes)
     public bool IsIdle => Cores < IdleCores;
 
     /// <summary>
-    /// Either can take most of a busy service's throughput while it is on, so each gets about 3% of the time.
+    /// Either can take most of a busy service's throughput while it is on, so each gets under 2% of the time.
     /// Awaits get the longer slices, because one is timed only if it ends in the slice in which it began.
     /// </summary>
     public static (TimeSpan On, TimeSpan Off) Slices(Role role) => role == Role.Awaits
-        ? (TimeSpan.FromMilliseconds(100), TimeSpan.FromMilliseconds(3400))
-        : (TimeSpan.FromMilliseconds(25), TimeSpan.FromMilliseconds(1000));
+        ? (TimeSpan.FromMilliseconds(60), TimeSpan.FromMilliseconds(4500))
+        : (TimeSpan.FromMilliseconds(20), TimeSpan.FromMilliseconds(1000));
 
     public bool IsTooHighFor(Role role) => AwaitBytes >= Flood || (Cores >= BusyCores && AwaitBytes >= (role == Role.Awaits ? ManyAwaits : SomeAwaits));
 }

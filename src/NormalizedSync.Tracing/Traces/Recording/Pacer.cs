@@ -3,7 +3,9 @@ using System.Diagnostics;
 namespace NormalizedSync.Tracing.Traces;
 
 /// <summary>Keeps the costly tracks on while the target can afford them, and cuts them into slices while it cannot. It outlasts a recording.</summary>
-internal sealed class Pacer(TargetProcess target) : IDisposable
+/// <param name="target">Whom to record.</param>
+/// <param name="tool">Starts a process for the <see cref="HeapFeed"/>.</param>
+internal sealed class Pacer(TargetProcess target, ProcessStartInfo tool) : IDisposable
 {
     /// <summary>The runtime sends its events this often, and counts processor time in tenths of it.</summary>
     private static readonly TimeSpan s_look = TimeSpan.FromMilliseconds(100);
@@ -11,8 +13,13 @@ internal sealed class Pacer(TargetProcess target) : IDisposable
     private readonly Process? _process = ProcessFacts.Try(() => Process.GetProcessById(target.Pid));
     private readonly Stopwatch _clock = Stopwatch.StartNew();
     private readonly Dictionary<Role, TimeSpan> _restsUntil = [];
+
+    // The latest readings. Only what lasts through all of them is load: a burst of compiling does not.
+    private readonly Queue<double> _cores = new([0, 0, 0]);
     private (TimeSpan At, TimeSpan? Cpu) _lastLook;
     private Load _load;
+
+    public HeapFeed Heap { get; } = new(tool, target.Pid);
 
     /// <summary>Null once the target has ended.</summary>
     public TimeSpan? CpuTime
@@ -45,7 +52,11 @@ internal sealed class Pacer(TargetProcess target) : IDisposable
             TaskScheduler.Default);
     }
 
-    public void Dispose() => _process?.Dispose();
+    public void Dispose()
+    {
+        _process?.Dispose();
+        Heap.Dispose();
+    }
 
     private static bool TryStart(Track track)
     {
@@ -81,6 +92,7 @@ internal sealed class Pacer(TargetProcess target) : IDisposable
             if (hasEnded || ((isSlice || !stop.IsCancellationRequested) && _load.IsTooHighFor(track.Role)))
             {
                 _restsUntil[track.Role] = to + (off * (0.75 + (Random.Shared.NextDouble() / 2)));
+                Heap.IsSliced |= track.Role == Role.Awaits;
             }
         }
 
@@ -107,7 +119,7 @@ internal sealed class Pacer(TargetProcess target) : IDisposable
     {
         lock (_clock)
         {
-            return _clock.Elapsed < _restsUntil.GetValueOrDefault(role) && !(Look().IsIdle && _lastLook.Cpu is not null);
+            return _clock.Elapsed < _restsUntil.GetValueOrDefault(role) && !((Look() with { Cores = _cores.Last() }).IsIdle && _lastLook.Cpu is not null);
         }
     }
 
@@ -119,7 +131,9 @@ internal sealed class Pacer(TargetProcess target) : IDisposable
             if (now - _lastLook.At >= s_look || _lastLook.Cpu is null)
             {
                 TimeSpan? cpu = CpuTime;
-                _load = _load with { Cores = (cpu - _lastLook.Cpu) / (now - _lastLook.At) ?? 0 };
+                _cores.Enqueue((cpu - _lastLook.Cpu) / (now - _lastLook.At) ?? 0);
+                _ = _cores.Dequeue();
+                _load = _load with { Cores = _cores.Min() };
                 _lastLook = (now, cpu);
             }
 

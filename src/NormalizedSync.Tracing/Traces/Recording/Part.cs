@@ -12,9 +12,12 @@ internal enum Role
 
     /// <summary>A rundown, which names the code.</summary>
     Names,
+
+    /// <summary>No session, but a series of <see cref="HeapLook"/>.</summary>
+    Looks,
 }
 
-/// <summary>The .nettrace of one session, as a range of a file.</summary>
+/// <summary>The .nettrace of one session, or the looks of one recording, as a range of a file.</summary>
 internal sealed class Part(Role role, SafeFileHandle file, long offset, long length)
 {
     public Role Role => role;

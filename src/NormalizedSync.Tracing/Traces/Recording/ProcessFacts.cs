@@ -12,7 +12,7 @@ internal static class ProcessFacts
         foreach (string thread in Try(() => OperatingSystem.IsLinux() ? Directory.GetDirectories($"/proc/{pid}/task") : null) ?? [])
         {
             int id = int.Parse(Path.GetFileName(thread), CultureInfo.InvariantCulture);
-            if (Try(() => File.ReadAllText(Path.Combine(thread, "comm"))) is { } name)
+            if (!names.ContainsKey(id) && Try(() => File.ReadAllText(Path.Combine(thread, "comm"))) is { } name)
             {
                 names[id] = name.TrimEnd('\n');
             }

@@ -2,7 +2,7 @@ using System.Diagnostics;
 
 namespace NormalizedSync.Tracing.Traces;
 
-/// <summary>The tracks of one stretch of time: the events all through it, and samples and awaits as far as the target can afford them.</summary>
+/// <summary>The tracks of one stretch of time: the events all through it, and samples, awaits and looks at the heap as far as the target can afford them.</summary>
 internal sealed class Recording : IDisposable
 {
     private readonly TargetProcess _target;
@@ -11,6 +11,7 @@ internal sealed class Recording : IDisposable
     private readonly List<Task> _paced = [];
     private readonly CancellationTokenSource _stop = new();
     private readonly Dictionary<int, string> _threadNames = [];
+    private readonly FileStream _looks = Track.TemporaryFile();
     private (long At, TimeSpan? Cpu) _start;
     private double? _busyCores;
     private Part[]? _parts;
@@ -43,6 +44,7 @@ internal sealed class Recording : IDisposable
                 recording._paced.Add(pacer.Run(recording.Add(role, endsWithRundown: false), recording._stop.Token));
             }
 
+            pacer.Heap.WriteTo(recording._looks);
             recording._start = (Stopwatch.GetTimestamp(), pacer.CpuTime);
             return recording;
         }
@@ -60,7 +62,7 @@ internal sealed class Recording : IDisposable
         Dictionary<int, string> names = recordings.SelectMany(each => each._threadNames).GroupBy(name => name.Key).ToDictionary(name => name.Key, name => name.Last().Value);
         return new(
             new(target.Name, target.Runtime.ToString(), recordings.Average(each => each._busyCores), Stopwatch.Frequency, names),
-            [.. recordings.SelectMany(each => each._parts ??= [.. each._tracks.SelectMany(track => track.Parts)])]);
+            [.. recordings.SelectMany(each => each._parts ??= [.. each._tracks.SelectMany(track => track.Parts), new(Role.Looks, each._looks.SafeFileHandle, 0, each._looks.Length)])]);
     }
 
     /// <summary>Notes what is gone once the target has ended. It is to be called a few times a second.</summary>
@@ -87,6 +89,7 @@ internal sealed class Recording : IDisposable
 
     public void Stop()
     {
+        _pacer.Heap.Leave(_looks);
         _stop.Cancel();
         Task.WhenAll(_paced).GetAwaiter().GetResult();
         _tracks[0].Stop();
@@ -96,6 +99,8 @@ internal sealed class Recording : IDisposable
     {
         _stop.Cancel();
         _ = Task.WaitAny(Task.WhenAll(_paced));
+        _pacer.Heap.Leave(_looks);
+        _looks.Dispose();
         _tracks.ForEach(track => track.Dispose());
         _stop.Dispose();
     }

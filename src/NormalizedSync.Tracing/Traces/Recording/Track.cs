@@ -66,7 +66,7 @@ internal sealed class Track(TargetProcess target, Role role, bool endsWithRundow
         _session?.Dispose();
         if (_copy.Exception?.InnerException is { } failure)
         {
-            throw new TracingException($"Cannot keep the trace in {Path.GetTempPath()}: {failure.Message}");
+            throw CannotKeep(failure);
         }
     }
 
@@ -77,7 +77,7 @@ internal sealed class Track(TargetProcess target, Role role, bool endsWithRundow
     }
 
     // Deleted while it is open, so that nothing is left however this process ends.
-    private static FileStream TemporaryFile()
+    public static FileStream TemporaryFile()
     {
         try
         {
@@ -88,9 +88,11 @@ internal sealed class Track(TargetProcess target, Role role, bool endsWithRundow
         }
         catch (Exception failure) when (failure is IOException or UnauthorizedAccessException)
         {
-            throw new TracingException($"Cannot keep the trace in {Path.GetTempPath()}: {failure.Message}");
+            throw CannotKeep(failure);
         }
     }
+
+    private static TracingException CannotKeep(Exception failure) => new($"Cannot keep the trace in {Path.GetTempPath()}: {failure.Message}");
 
     private static int Receive(Stream events, byte[] buffer)
     {

@@ -42,7 +42,7 @@ internal static class Advice
             _ when site.Container is not null || site.Inside is not null => (false, ForOthersCode(finding, site, seen)),
             _ => ForHeld(finding, site, seen),
         };
-        return (helps, (seen.IsCutShort ? "These waits outlast the slices, so their time is at least this. " : "") + ForInlined(site) + text);
+        return (helps, (seen.IsCutShort ? "These waits outlast the slices, so they last longer than is shown. " : "") + ForInlined(site) + text);
     }
 
     /// <param name="blocked">Where most of the pool's threads are.</param>
@@ -66,7 +66,7 @@ internal static class Advice
         + "Make the consumer faster, run more of them, or drop what is too much. A larger queue only takes up bursts, and NormalizedSync would not help.";
 
     private static string ForLentObjects(WaitFinding finding, ThreadStack site, Circumstances seen) =>
-        (site.Container == "HttpClient" ? "Requests wait for a free connection. Raise MaxConnectionsPerServer if the server can take more, and dispose each response as soon as it is read."
+        (site.Container == AwaitReader.HttpClient ? "Requests wait for a free connection. Raise MaxConnectionsPerServer if the server can take more, and dispose each response as soon as it is read."
         : $"All that the pool has is in use. {BlockedHolder(finding, "one", seen)}Give each back sooner, or raise the pool's limit if what is behind it can take more.")
         + " NormalizedSync would not help.";
 

@@ -62,8 +62,9 @@ internal static class Findings
         Durations timed = Durations.Sum(sites.Select(site => site.Timed)), stretches = Durations.Sum(sites.Select(site => site.Stretches));
 
         // Samples run waits together. Where others are timed, they add only one from before the trace, or one of ours that has not ended.
-        bool isTimed = timed.Time * 2 >= time || (timed.Longest.Ms > 0 && (first.IsOurs || first.IsAwait));
-        bool isStretch = stretches.Longest.Ms > timed.Longest.Ms && (timed.Count == 0 || first.IsOurs || stretches.Longest.From < (1 - WholeTrace) * ledger.Duration);
+        bool isTimed = timed.Time * 2 >= time || (timed.Longest.Ms > 0 && first.IsOurs);
+        bool isStretch = stretches.Longest.Ms > timed.Longest.Ms && (timed.Count == 0 || first.IsOurs || first.IsAwait || stretches.Longest.From < (1 - WholeTrace) * ledger.Duration);
+        bool isCutShort = coverage.Awaits < Coverage.Whole / 2 && !isStretch && !first.IsOurs && sites.Sum(site => site.TimeCutShort) > WholeTrace / 2 * timed.Time;
         (double longest, double longestAt) = isStretch ? stretches.Longest : timed.Longest;
         (Blame Blame, double Ms)[] blames = [.. sites.SelectMany(Blames)];
         var finding = new WaitFinding(
@@ -71,7 +72,7 @@ internal static class Findings
             first.CanHaveHolder ? NameOf(sites) : null,
             time,
             ThreadsAt(sites),
-            isTimed && timed.Count > 0 ? timed.Time / timed.Count : null,
+            isTimed && !isCutShort && timed.Count > 0 ? timed.Time / timed.Count : null,
             ByLine(sites, site => site.Time),
             [.. blames.GroupBy(entry => entry.Blame.Taken).Select(holder => Describe(holder, sites)).OrderByDescending(holder => holder.WaitMs)])
         {
@@ -80,7 +81,7 @@ internal static class Findings
             LongestWaitMs = longest,
             LongestAtMs = longestAt,
             P99WaitMs = (isTimed || !isStretch ? timed : Durations.Sum([timed, stretches])).Percentile(0.99),
-            Timed = !isStretch,
+            Timed = !isStretch && !isCutShort,
             Inside = first.CanHaveHolder ? first.Inside?.Package ?? first.Container : null,
             Noun = (first.Instruction?.Callee.BlocksOn == WaitKind.Mutex ? WaitKind.Mutex : WaitKind.Of(first.Type)).Noun,
             Lanes = [.. ledger.Lanes(sites)],
@@ -93,7 +94,7 @@ internal static class Findings
             InTimer: Part(site => site.First.IsInTimer ? site.Time : 0),
             Upgradeable: Part(site => site.First.Instruction?.Callee.NameHas("Upgradeable") == true ? site.Time : 0),
             NeverEnds: longest >= Math.Max(StallMs, ledger.Duration / 3) && (!isTimed || first.IsAwait || first.IsOurs),
-            IsCutShort: coverage.Awaits < Coverage.Whole / 2 && Part(site => site.TimeCutShort) > WholeTrace / 2));
+            IsCutShort: isCutShort));
         return finding with { LibraryHelps = helps, Advice = advice };
 
         double Part(Func<SiteTotals, double> of) => sites.Sum(of) / time;

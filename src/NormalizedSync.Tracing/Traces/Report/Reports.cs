@@ -21,6 +21,9 @@ internal static class Reports
     /// <summary>A program that ran for less than this part of the time, and resumed no task, showed nothing.</summary>
     private const double Dormant = 0.01;
 
+    /// <summary>Between looks at the heap that are further apart than this, too much can come and go unseen.</summary>
+    private const double LongestLookGapMs = 2_000;
+
     public static TraceReport Of(Analysis analysis, Coverage coverage, TargetFacts facts, int pid, DateTime started)
     {
         Ledger ledger = analysis.Ledger;
@@ -29,7 +32,9 @@ internal static class Reports
         string[] unplaced = [.. analysis.Awaits.Unplaced.Ranked.Where(method => Findings.IsLarge(method.Ms, ledger.Duration, running)).Select(method => method.Key).Take(3)];
         bool isDormant = !analysis.Awaits.HasSeenSteps && findings.Count == 0 && (coverage.Samples > 0 ? analysis.Threads.RunningMs : running) < Dormant * ledger.Duration;
         bool hasBacklog = !analysis.Pool.IsStarved && analysis.Pool.BacklogMs * 2 >= ledger.Duration;
-        Conclusion verdict = Judge(findings, isBlind: coverage.HasBlindSpot || unplaced.Length > 0 || isDormant);
+        int looks = analysis.Census.Looks;
+        bool lacksLooks = looks == 0 || analysis.Census.IsInDoubt || (coverage.Awaits < Coverage.Whole && looks * LongestLookGapMs < ledger.Duration);
+        Conclusion verdict = Judge(findings, isBlind: coverage.HasBlindSpot || lacksLooks || unplaced.Length > 0 || isDormant);
         string?[] warnings =
         [
             coverage.Dropped > 0 ? $"The target dropped {coverage.Dropped} events, so the totals are less exact." : null,
@@ -38,7 +43,10 @@ internal static class Reports
             coverage.Awaits == 0 ? "This recording has no task events, so it shows no awaits but those of NormalizedSync's primitives." : null,
             coverage.Runtime < Coverage.FirstRuntimeAsync ? null
                 : $"Awaits in methods that are compiled as runtime async are not seen. {(coverage.IsRuntimeAsync ? "Some of this program's are." : "The platform's are, such as HttpClient's for a connection.")}",
-            Sliced(coverage),
+            Sliced(coverage, looks),
+            !lacksLooks || coverage.Awaits == 0 ? null
+                : $"An await that began before {(coverage.Awaits < Coverage.Whole ? "a slice and outlasts it" : "the trace")} may be missed: "
+                    + (looks > 0 ? "there were too few looks at the heap, and such totals are rough. Record for longer." : "the heap was not read. That takes a debugger's rights, such as root's, and a second or so."),
             unplaced.Length > 0 ? $"Much time went to awaits in {string.Join(", ", unplaced)} that may be for room in a channel, or for something else. normalized-sync hang shows which." : null,
             hasBacklog ? "Work waited in the thread pool's queue for much of the time, but few of its threads were seen blocked. Look at what keeps them busy, with a CPU profiler." : null,
             isDormant ? "The program did next to nothing. If it is stuck, normalized-sync hang says why." : null,
@@ -59,11 +67,11 @@ internal static class Reports
         : isBlind ? Conclusion.Unknown
         : Conclusion.NotLocks;
 
-    private static string? Sliced(Coverage coverage)
+    private static string? Sliced(Coverage coverage, int looks)
     {
         string[] parts = [.. new[] { (coverage.Awaits, "awaits were recorded"), (coverage.Samples, "threads were sampled") }
             .Where(each => each.Item1 is > 0 and < Coverage.Whole).Select(each => Invariant($"{each.Item2} for {each.Item1 * 100:0}% of the time"))];
         return parts.Length == 0 ? null : $"To spare a busy target, {string.Join(" and ", parts)}, in slices. Those totals are scaled up"
-            + (coverage.Awaits is > 0 and < Coverage.Whole ? Invariant($", and an await of over {Load.Slices(Role.Awaits).On.TotalMilliseconds} ms counts for too little.") : ".");
+            + (coverage.Awaits < Coverage.Whole && looks > 0 ? $", and long awaits are counted from {looks} look{(looks == 1 ? "" : "s")} at its heap." : ".");
     }
 }
