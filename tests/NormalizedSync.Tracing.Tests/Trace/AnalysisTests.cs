@@ -50,6 +50,7 @@ public class AnalysisTests
     [TestCase("0000000000000953", null, Description = "It drains.")]
     [TestCase("0000000000011011", null, Description = "It has emptied.")]
     [TestCase("0100100010100111", null, Description = "There often is a queue.")]
+    [TestCase("0033333333333333", null, Description = "The load began just after the trace.")]
     [TestCase("8888888888888888", null, Description = "There always is.")]
     public void A_queue_that_is_unusual_and_does_not_shrink_is_a_stall(string lengths, int? since)
     {

@@ -7,9 +7,6 @@ namespace NormalizedSync.Tracing.Traces;
 /// </summary>
 internal sealed class AwaitCensus(Ledger ledger, AwaitReader reader, AwaitTracker events, LibraryWaits library, double awaitsPart)
 {
-    /// <summary>Where slices find this part more in short waits alone than looks find in all, it is the looks that have missed them.</summary>
-    private const double ChanceExcess = 0.5;
-
     private readonly Dictionary<(string Method, SiteTotals Site), SiteTotals> _estimates = [];
     private readonly Dictionary<(SiteTotals Site, double From), double?> _stalls = [];
 
@@ -74,8 +71,11 @@ internal sealed class AwaitCensus(Ledger ledger, AwaitReader reader, AwaitTracke
 
                 // A wait that is known to be long is lacking for certain, and not by chance.
                 double lacking = (seen - counted) * Math.Max(0, 1 - (unseen[key.Method].Sum() / lack)) * (events.IsUnbroken || key.Site.Stretches.Count > 0 ? 1 : 1 - awaitsPart);
-                double believed = Math.Max(trust, Math.Min(1, ((events.Brief[key] / seen) - 1) / ChanceExcess));
-                key.Site.Correct(seen > counted ? lacking : (seen - counted) * (1 - believed), _estimates[key]);
+
+                // Of short waits, the looks have up to half the say: the more, the fewer they have missed.
+                double brief = events.Brief[key];
+                double blended = Math.Max(seen + (trust * (counted - seen)), brief + ((seen - brief) * Math.Min(1, seen / brief) / 2));
+                key.Site.Correct(seen > counted ? lacking : blended - counted, _estimates[key]);
             }
         }
     }

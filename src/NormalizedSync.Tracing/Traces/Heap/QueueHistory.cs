@@ -38,7 +38,8 @@ internal sealed class QueueHistory
             EndRun();
         }
 
-        return _run.Count >= HeapWatch.LooksToBeSure && _chance < Chance ? _since : null;
+        // A run that is longer than the history before it may be what is usual.
+        return _run.Count >= HeapWatch.LooksToBeSure && _run.Count <= before && _chance < Chance ? _since : null;
     }
 
     private void EndRun()
