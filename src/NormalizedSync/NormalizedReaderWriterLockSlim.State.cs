@@ -290,8 +290,8 @@ public partial class NormalizedReaderWriterLockSlim : IReadWriteWaitable
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private bool TryWrite(long timeout, CancellationToken token = default)
     {
-        nint me = CurrentThread.IdOrNone;
-        if (Runtime.AbortsThreads || me == CurrentThread.None || _disposed || token.IsCancellationRequested || Atomic.CompareExchange(ref _state, Writer, 0) != 0)
+        nint me = CurrentThread.IdOrNone, free = Atomic.Read(ref _state) & WaitQueue.WriterWaits;
+        if (Runtime.AbortsThreads || me == CurrentThread.None || _disposed || token.IsCancellationRequested || Atomic.CompareExchange(ref _state, free + Writer, free) != free)
         {
             return TryOwn(WaitMode.Exclusive, timeout, token);
         }

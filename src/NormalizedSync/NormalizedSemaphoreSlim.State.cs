@@ -28,7 +28,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
     ref nint IWaitable.State => ref _state;
     WaitQueue IWaitable.Queue => Queue;
 
-    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
+    private WaitQueue Queue => Atomic.Read(ref _queue) ?? CreateQueue();
 
     // Created with no permit: its waiters wait for work, not for each other.
     private bool IsSignal => _initialCount == 0;
@@ -73,8 +73,22 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
             return Queue.UpdateUnderGuard(permits);
         }
 
+        nint before;
+        while (!WaitQueue.TryUpdateUnguarded(this, permits, out before))
+        {
+            if (Atomic.Read(ref _queue) is not null)
+            {
+                before = WaitQueue.Update(this, permits);
+                break;
+            }
+
+            if (TryReleaseToLoneTask(permits))
+            {
+                return 0;
+            }
+        }
+
         // Threads may have joined the queue, and the first been woken, since that test.
-        nint before = WaitQueue.Update(this, permits);
         if (HasWaiters)
         {
             Queue.UpdateUnderGuard(0);
@@ -128,7 +142,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
         WaitQueue.TryTake(this, WaitMode.Exclusive, 0, ref taken);
         if (!taken)
         {
-            return timeout == 0 ? s_timedOut ??= Task.FromResult(false) : TaskWaiter.Wait(Queue, timeout, record, token);
+            return timeout == 0 ? s_timedOut ??= Task.FromResult(false) : WaitAsTask(timeout, record, token);
         }
 
         CurrentThread.CountEntry(ref _entries);

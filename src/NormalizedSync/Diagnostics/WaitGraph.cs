@@ -31,7 +31,7 @@ internal sealed class WaitGraph
 
         foreach (QueueListing listing in QueueListing.All)
         {
-            if (listing.Queue is { Tasks: > 0 and int tasks } queue && queue.FirstTaskSince() is { } since)
+            if (listing.Target?.Queue is { Tasks: > 0 and int tasks } queue && queue.FirstTaskSince() is { } since)
             {
                 Add(queue.Target, WaitSubject.Of(queue.Target), since).Tasks = tasks;
             }

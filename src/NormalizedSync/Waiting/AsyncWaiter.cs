@@ -52,7 +52,7 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
     }
 
     /// <summary>The slow path of a task. All that can allocate or throw comes before it joins the queue.</summary>
-    protected void Start(WaitQueue queue, long timeout, CancellationToken token)
+    public void Start(WaitQueue queue, long timeout, CancellationToken token)
     {
         QueueListing? listing = Listing;
         Listing = null;
@@ -65,7 +65,7 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
             _observed?.Value = Holder.Of(queue.Target);
             Since = _observed is null ? Untimed : Clock.Now;
             _token = token;
-            _registration = token.CanBeCanceled ? Callbacks.Register(Cancel, this, token) : default;
+            _registration = Callbacks.Register(Cancel, this, token);
 
             // Not do-while: at the end of a finally block, that crashes the SDK's trimming analyzer.
             for (bool hasJoined = false; !hasJoined; hasJoined = queue.TryJoin(this, ref listing))
@@ -75,6 +75,15 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
         }
 
         listing?.Return();
+    }
+
+    /// <summary>For a task that has waited alone so far, with its listing and neither token nor timeout. It allocates nothing.</summary>
+    public void MoveTo(WaitQueue queue)
+    {
+        Status = WaiterStatus.Idle;
+        _queue = queue;
+        _observed = null;
+        queue.TryJoin(this, ref Listing);
     }
 
     /// <summary>Tells the caller how the wait has ended. The waiter is reusable if no callback can reach it any more.</summary>

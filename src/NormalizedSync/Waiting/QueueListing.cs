@@ -1,8 +1,8 @@
 namespace NormalizedSync.Waiting;
 
-/// <summary>Shows a queue to watches for as long as tasks wait in it, since no thread leads to those.</summary>
+/// <summary>Shows a primitive to watches for as long as tasks wait for it, since no thread leads to those.</summary>
 /// <remarks>
-/// Only the queue keeps its listing alive, so tasks that were abandoned are collected with it. A weak reference costs more than
+/// Only the primitive keeps its listing alive, so tasks that were abandoned are collected with it. A weak reference costs more than
 /// a short-lived semaphore does, so listings are reused.
 /// </remarks>
 internal sealed class QueueListing
@@ -11,19 +11,19 @@ internal sealed class QueueListing
     private static Spares<QueueListing> s_spares;
 
     private readonly WeakReference _entry;
-    private WaitQueue? _queue;
+    private IWaitable? _target;
 
     private QueueListing() => _entry = s_all.Add(this);
 
     public static List<QueueListing> All => s_all.ToList();
 
-    public WaitQueue? Queue => Atomic.Read(ref _queue);
+    public IWaitable? Target => Atomic.Read(ref _target);
 
     public static QueueListing Take() => s_spares.TryTake() ?? new();
 
-    public QueueListing Show(WaitQueue? queue)
+    public QueueListing Show(IWaitable? target)
     {
-        Atomic.Write(ref _queue, queue);
+        Atomic.Write(ref _target, target);
         return this;
     }
 

@@ -9,21 +9,22 @@ internal sealed class TaskWaiter : AsyncWaiter
     private Action<IWaitable>? _granted;
 
     /// <summary><paramref name="granted"/> runs before the task completes with true, and must not throw.</summary>
-    public static Task<bool> Wait(WaitQueue queue, long timeout, Action<IWaitable> granted, CancellationToken token)
+    public static TaskWaiter Rent(Action<IWaitable> granted, CancellationToken token, out Task<bool> task)
     {
         TaskWaiter waiter = PerThread<TaskWaiter>.Value ?? s_spares.TryTake() ?? new();
         PerThread<TaskWaiter>.Value = null;
         waiter._completion = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
-        Task<bool> task = Callbacks.TaskOf(waiter._completion, token);
         waiter._granted = granted;
+        waiter.Since = Untimed;
+        task = Callbacks.TaskOf(waiter._completion, token);
+        return waiter;
+    }
 
-        // A task that has failed already, for lack of memory, would take a permit for nobody.
-        if (!task.IsCompleted)
-        {
-            waiter.Start(queue, timeout, token);
-        }
-
-        return task;
+    /// <summary>Ends the wait of a task that has waited alone, in no queue.</summary>
+    public void Grant(IWaitable target)
+    {
+        Listing!.Show(null);
+        Complete(target, WaiterStatus.Granted, isReusable: true, default);
     }
 
     protected override void Complete(IWaitable target, WaiterStatus status, bool isReusable, CancellationToken token)

@@ -61,7 +61,7 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
             waiter.FirstWoken = Untimed;
             waiter.Queue = queue;
             rented = waiter;
-            waiter._registration = token.CanBeCanceled ? Callbacks.Register(WakeForCancellation, waiter, token) : default;
+            waiter._registration = Callbacks.Register(WakeForCancellation, waiter, token);
             if (waiter != thread.Waiter)
             {
                 BypassOuterWaits(thread, waiter);

@@ -108,26 +108,36 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     /// <summary>Applies <see cref="IWaitable.Update"/> with a full fence, and wakes whom that concerns. Returns the state before.</summary>
     public static nint Update(IWaitable target, int argument)
     {
-        ref nint word = ref target.State;
-        for (int attempt = 0; ; attempt++)
+        nint before;
+        while (!TryUpdateUnguarded(target, argument, out before))
         {
-            nint before = ReadAgain(ref word, attempt), after = before;
-            if ((before & Guarded) == 0)
-            {
-                target.Update(ref after, argument);
-                if (Atomic.CompareExchange(ref word, after, before) == before)
-                {
-                    return before;
-                }
-            }
-            else if (!EndsWithOperation(target))
+            if (!EndsWithOperation(target))
             {
                 return target.Queue.UpdateUnderGuard(argument);
             }
         }
+
+        return before;
     }
 
-    /// <summary>The same, for a transition that must run exactly once while nothing else changes the word or the queue.</summary>
+    /// <summary>False if the word is guarded.</summary>
+    public static bool TryUpdateUnguarded(IWaitable target, int argument, out nint before)
+    {
+        ref nint word = ref target.State;
+        for (int attempt = 0; ((before = ReadAgain(ref word, attempt)) & Guarded) == 0; attempt++)
+        {
+            nint after = before;
+            target.Update(ref after, argument);
+            if (Atomic.CompareExchange(ref word, after, before) == before)
+            {
+                return true;
+            }
+        }
+
+        return false;
+    }
+
+    /// <summary>For a transition that must run exactly once, while nothing else changes the word or the queue.</summary>
     public nint UpdateUnderGuard(int argument)
     {
         nint before;
@@ -198,7 +208,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
         {
             if (_tasks++ == 0)
             {
-                _listing = listing!.Show(this);
+                _listing = listing!.Show(Target);
                 listing = null;
             }
 
