@@ -20,6 +20,9 @@ internal sealed partial class WaitQueue
     // The parked ones are at the end, so nobody walks past those that have been woken.
     private WaiterList _shared;
     private long _sharedSince;
+
+    // Where readers are slow to get a processor, each hand-off stalls the lock, and so they wait this long for theirs.
+    private long _sharedTurn;
     private int _writers;
     private int _writersBeforeReaders = NoBatch;
 
@@ -103,10 +106,16 @@ internal sealed partial class WaitQueue
         nint spare = _copy;
         bool fits = Target.TryTake(ref spare, WaitMode.Shared, 0);
         long now = ReadWrite is null ? _sharedSince : Clock.Now;
-        bool isOverdue = now - _sharedSince >= WaitPolicy.Turn, isDue = _writers == 0 || isOverdue;
+        bool isOverdue = now - _sharedSince >= Math.Max(WaitPolicy.Turn, _sharedTurn), isDue = _writers == 0 || isOverdue;
         if (!fits || !isDue)
         {
             return isDue;
+        }
+
+        if (isOverdue)
+        {
+            Atomic.Write(ref _lastRelease, now);
+            _sharedTurn -= _sharedTurn / 4;
         }
 
         _writersBeforeReaders = NoBatch;

@@ -180,6 +180,10 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
             {
                 Append(waiter);
             }
+            else if (waiter is { Status: WaiterStatus.HandedOff, Mode: WaitMode.Shared })
+            {
+                _sharedTurn = Math.Max(_sharedTurn, Math.Min((now - _lastRelease) * WaitPolicy.StallShareDivisor, WaitPolicy.ReservationStandsAfter));
+            }
 
             AcceptHandOff(waiter);
             if (waiter.QueuedIn == this && TryTakeInTurn(waiter, waiter.Mode, waiter.ThreadId))
