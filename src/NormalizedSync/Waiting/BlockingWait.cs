@@ -9,6 +9,7 @@ internal partial struct BlockingWait
     private readonly WaitMode _mode;
     private readonly ThreadRecord _thread;
     private readonly int _yields, _doublings;
+    private readonly bool _isPassable;
     private readonly long _budget, _start;
     private long _deadline;
     private CancellationToken _token;
@@ -29,9 +30,15 @@ internal partial struct BlockingWait
         _thread = ThreadRecord.Current;
         _budget = Spinner.Budget(spinTime);
 
-        // A lock's waiter never yields, as the runtime's does not: beside busy processes, a yield would delay it by a time slice.
-        _yields = spinTime == 0 || queue.Target.Kind == WaitKind.Lock ? 0 : Scheduler.YieldsBeforePark;
         _now = _start = Spinner.Start(_budget);
+        _thread.Pace.BeginWait(_start);
+
+        // A signal's releases are not paired with its waits, so there the order decides whether one is too many.
+        _isPassable = queue.HasHadTasks && _thread.Pace is { MostlyWaits: true, TimePerEntry: < Turns.ShortWork } && queue.Target is not IPermitSource { IsSignal: true };
+
+        // A lock's waiter never yields, as the runtime's does not: beside busy processes, a yield would delay it by a time slice.
+        // Passable threads that yielded would keep the holder's continuation from a processor.
+        _yields = spinTime == 0 || _isPassable || queue.Target.Kind == WaitKind.Lock ? 0 : Scheduler.YieldsBeforePark;
         _deadline = Nanoseconds.Add(_start, timeout);
         _token = token;
     }
@@ -44,7 +51,6 @@ internal partial struct BlockingWait
     {
         bool isObserved = _queue.Observer?.IsListening(_start) == true, completed = false;
         Holder holder = isObserved ? Holder.Of(_queue.Target) : default;
-        _thread.Pace.BeginWait(_start);
         WaitPolicy.RecordWait(_start);
 
         _mayBeRestricted = _deadline - _start >= Nanoseconds.PerSecond && _mode == WaitMode.Exclusive;
@@ -97,10 +103,12 @@ internal partial struct BlockingWait
                 Atomic.Add(ref s_lockContentions, 1);
             }
 
+            _waiter!.PassableUntil = _isPassable ? _start + (Math.Min(_deadline - _start, Nanoseconds.PerSecond) / 4) : Waiter.Untimed;
+
             // Behind a task, nothing is to be had before joining. A thread that is still running at its hand-off leaves no gap.
             if (_queue.Tasks != 0)
             {
-                _queue.Claim(_waiter!, WaiterStatus.Parked, reserve: false, _now, ref taken);
+                _queue.Claim(_waiter, WaiterStatus.Parked, reserve: false, _now, ref taken);
                 Yield(ref taken);
             }
 

@@ -19,9 +19,6 @@ internal struct WaitPolicy
     /// <summary>With long holds it stands after this time: half of what the runtime's locks allow.</summary>
     public const long ReservationStandsAfter = 50 * Nanoseconds.PerMillisecond;
 
-    /// <summary>Hand-offs to readers that have no processor yet may stall a lock for one part in this many of the time.</summary>
-    public const int StallShareDivisor = 16;
-
     /// <summary>A thread that waits for a pulse wakes this many more from the queue. Many will only wait again, and one by one they leave processors idle.</summary>
     public const int ExtraWakeUpsInWait = 3;
 

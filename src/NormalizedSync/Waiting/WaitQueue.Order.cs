@@ -8,6 +8,9 @@ namespace NormalizedSync.Waiting;
 // - Tasks, and as in the runtime's semaphore, the threads behind them.
 // - Readers whose turn has come. A waiting writer stops new readers. The writers that wait as the first of them enters go one
 //   after another, and further ones until the readers have waited for a Turn. Then all waiting readers enter together.
+//
+// A thread that enters in a tight loop would be behind a task again at once, and every entry would cost a context switch. So it is
+// passable: it stays at the end of the queue, is served as if there were no tasks, and they let one such thread ahead in each turn.
 internal sealed partial class WaitQueue
 {
     /// <summary>In the word of an <see cref="IReadWriteWaitable"/>: a writer is queued. Readers heed it, and running writers may pass.</summary>
@@ -19,10 +22,10 @@ internal sealed partial class WaitQueue
 
     // The parked ones are at the end, so nobody walks past those that have been woken.
     private WaiterList _shared;
-    private long _sharedSince;
+    private Turns _turns;
 
-    // Where readers are slow to get a processor, each hand-off stalls the lock, and so they wait this long for theirs.
-    private long _sharedTurn;
+    // Ordered waiters join before this one.
+    private Waiter? _firstPassable;
     private int _writers;
     private int _writersBeforeReaders = NoBatch;
 
@@ -105,8 +108,8 @@ internal sealed partial class WaitQueue
 
         nint spare = _copy;
         bool fits = Target.TryTake(ref spare, WaitMode.Shared, 0);
-        long now = ReadWrite is null ? _sharedSince : Clock.Now;
-        bool isOverdue = now - _sharedSince >= Math.Max(WaitPolicy.Turn, _sharedTurn), isDue = _writers == 0 || isOverdue;
+        long now = ReadWrite is null ? _turns.Start : Clock.Now;
+        bool isOverdue = _turns.IsOver(now), isDue = _writers == 0 || isOverdue;
         if (!fits || !isDue)
         {
             return isDue;
@@ -115,7 +118,7 @@ internal sealed partial class WaitQueue
         if (isOverdue)
         {
             Atomic.Write(ref _lastRelease, now);
-            _sharedTurn -= _sharedTurn / 4;
+            _turns.Begin(now);
         }
 
         _writersBeforeReaders = NoBatch;
@@ -180,25 +183,26 @@ internal sealed partial class WaitQueue
         Target.GiveBack(ref _copy, waiter.Mode);
         if (_copy != before)
         {
-            Append(waiter);
-            ListOf(waiter).MoveLastToFront();
+            Append(waiter, atFront: true);
             SetStatus(waiter, WaiterStatus.Bypassed, reserve: false);
         }
     }
 
-    private void Append(Waiter waiter)
+    private void Append(Waiter waiter, bool atFront = false)
     {
         _guard.CheckHeld();
-        ListOf(waiter).Append(waiter);
-        waiter.IsOrdered = _ordered + _tasks != 0;
+        bool isPassable = waiter.PassableUntil != Waiter.Untimed;
+        waiter.IsOrdered = _ordered + _tasks != 0 && !isPassable;
+        if (waiter.IsOrdered && _firstPassable is { } first && _turns.LetsThreadAhead(first))
+        {
+            _firstPassable = first.Next;
+        }
+
+        ListOf(waiter).Insert(waiter, atFront || waiter.Mode == WaitMode.Upgrade ? ListOf(waiter).First : waiter.IsOrdered ? _firstPassable : null);
+        _firstPassable ??= isPassable ? waiter : null;
         _ordered += waiter.IsOrdered ? 1 : 0;
         waiter.QueuedIn = this;
         waiter.Status = WaiterStatus.Parked;
-        if (waiter.Mode == WaitMode.Upgrade)
-        {
-            _line.MoveLastToFront();
-        }
-
         if (IsWriter(waiter.Mode))
         {
             ReadWrite!.Revoke(ref _copy);
@@ -217,6 +221,7 @@ internal sealed partial class WaitQueue
     private void Remove(Waiter waiter, WaiterStatus status)
     {
         SetStatus(waiter, status, reserve: false);
+        _firstPassable = waiter == _firstPassable ? waiter.Next : _firstPassable;
         ListOf(waiter).Remove(waiter);
         _ordered -= waiter.IsOrdered ? 1 : 0;
         _writersBeforeReaders = _shared.First is null ? NoBatch : _writersBeforeReaders;
@@ -237,8 +242,8 @@ internal sealed partial class WaitQueue
         if (waiter.Mode == WaitMode.Shared && status == WaiterStatus.Parked)
         {
             _shared.Remove(waiter);
-            _sharedSince = LastParkedShared is null ? waiter.Since : Math.Min(_sharedSince, waiter.Since);
-            _shared.Append(waiter);
+            _turns.Start = LastParkedShared is null ? waiter.Since : Math.Min(_turns.Start, waiter.Since);
+            _shared.Insert(waiter);
         }
 
         bool stopsReaders = IsWriter(waiter.Mode) && !waiter.IsRestricted && status is WaiterStatus.Parked or WaiterStatus.Awake;

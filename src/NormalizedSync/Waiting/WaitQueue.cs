@@ -47,6 +47,8 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
 
     public int Tasks => _tasks;
 
+    public bool HasHadTasks { get; private set; }
+
     /// <summary>Whether barging is ruled out just now.</summary>
     public bool IsReserved => Atomic.Read(ref _reservations) != 0;
 
@@ -182,7 +184,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
             }
             else if (waiter is { Status: WaiterStatus.HandedOff, Mode: WaitMode.Shared })
             {
-                _sharedTurn = Math.Max(_sharedTurn, Math.Min((now - _lastRelease) * WaitPolicy.StallShareDivisor, WaitPolicy.ReservationStandsAfter));
+                _turns.RecordStall(now - _lastRelease);
             }
 
             AcceptHandOff(waiter);
@@ -214,6 +216,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
             {
                 _listing = listing!.Show(Target);
                 listing = null;
+                HasHadTasks = true;
             }
 
             Append(waiter);
@@ -286,7 +289,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     {
         var wakes = default(WakeList);
         Enter();
-        _condition.Append(waiter);
+        _condition.Insert(waiter);
         waiter.Status = WaiterStatus.AwaitingPulse;
         Target.Update(ref _copy, 0);
         ReleaseNote? note = _flag is null ? null : TakeFlagIfReleased();

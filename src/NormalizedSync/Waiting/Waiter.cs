@@ -23,6 +23,9 @@ internal abstract class Waiter(nint threadId)
     /// <summary>Whether it is a task, or joined behind one or behind such a thread. These are served in order, by hand-off.</summary>
     public bool IsOrdered;
 
+    /// <summary>Until when tasks may pass this thread, or <see cref="Untimed"/> if it keeps its place among them.</summary>
+    public long PassableUntil;
+
     /// <summary>Whether nobody may barge past this waiter.</summary>
     public bool HasReserved;
 

@@ -5,27 +5,21 @@ internal struct WaiterList
 {
     public Waiter? First;
 
-    public void Append(Waiter waiter)
+    /// <summary>With null, at the end.</summary>
+    public void Insert(Waiter waiter, Waiter? before = null)
     {
         Invariant.Check(waiter is { Next: null, Previous: null });
-        if (First is null)
+        Waiter next = before ?? First ?? waiter;
+        waiter.Next = before;
+        waiter.Previous = next.Previous;
+        next.Previous = waiter;
+        if (before == First)
         {
-            First = waiter.Previous = waiter;
-            return;
+            First = waiter;
         }
-
-        waiter.Previous = First.Previous;
-        First.Previous = waiter.Previous!.Next = waiter;
-    }
-
-    public void MoveLastToFront()
-    {
-        Waiter last = First!.Previous!;
-        if (last != First)
+        else
         {
-            last.Previous!.Next = null;
-            last.Next = First;
-            First = last;
+            waiter.Previous!.Next = waiter;
         }
     }
 
