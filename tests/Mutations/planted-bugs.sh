@@ -10,6 +10,7 @@ order=Waiting/WaitQueue.Order.cs
 blocking=Waiting/BlockingWait.cs
 pulse=Waiting/BlockingWait.Pulse.cs
 readerwriter=NormalizedReaderWriterLockSlim.State.cs
+lone=NormalizedSemaphoreSlim.Tasks.cs
 lock='\.LockTests.managed_1cpu'
 modes=ReaderWriterTests.managed_1cpu
 async=AsyncLockTests.native_2cpu
@@ -84,10 +85,10 @@ plant 'Pulse: it moves two waiters' NormalizedLock.State.cs "$condition.*One_pul
     'all ? int.MaxValue : 1' 'all ? int.MaxValue : 2'
 
 plant 'Pulse: Wait releases the lock before it joins the condition' $queue "$condition.*is_not_lost" \
-    '_condition.Append(waiter);
+    '_condition.Insert(waiter);
         waiter.Status = WaiterStatus.AwaitingPulse;
         Target.Update(ref _copy, 0);' \
-    'Target.Update(ref _copy, 0); Exit(); Enter(); _condition.Append(waiter); waiter.Status = WaiterStatus.AwaitingPulse;' Deadlock
+    'Target.Update(ref _copy, 0); Exit(); Enter(); _condition.Insert(waiter); waiter.Status = WaiterStatus.AwaitingPulse;' Deadlock
 
 plant 'Pulse: it is lost when the waiter throws' $pulse "$condition.*whose_callback_throws" \
     '_queue.Pulse(1);' '' Deadlock
@@ -122,7 +123,7 @@ plant 'Modes: the first reader takes the word with a read and a write' $readerwr
     'Atomic.CompareExchange(ref _state, Reader, 0) != 0' 'Atomic.Exchange(ref _state, Reader) < 0'
 
 plant 'Modes: an upgrade queues behind a writer' $order "$modes.*An_upgrade_passes" \
-    'if (waiter.Mode == WaitMode.Upgrade)' 'if (false)' Deadlock
+    'atFront || waiter.Mode == WaitMode.Upgrade' 'atFront' Deadlock
 
 plant 'Batches: readers pass a writer that is woken and has yet to run' $queue "$modes.*has_yet_to_run" \
     '_copy | WriterBit |' '_copy |' 'does not pass a writer'
@@ -164,6 +165,21 @@ plant 'Task: one that is cancelled before it joins never ends' $queue "$semaphor
 plant 'Task: its waiter is reused while its cancellation callback runs' Waiting/AsyncWaiter.cs 'SemaphoreTests.native_2cpu.*A_late_cancellation' \
     'Callbacks.Unregister(_registration) && _timer' '(Callbacks.Unregister(_registration) || true) && _timer'
 
+plant 'Task: one waits alone although a queue has just been made' $lone "$semaphore.*about_to_wait_alone" \
+    'waits = _queue is null && ' 'waits = ' Deadlock
+
+plant 'Task: a lone one is not moved to the queue' $lone "$semaphore.*stays_ahead" \
+    '_loneTask?.MoveTo(queue);' ''
+
+plant 'Task: it joins before a passable thread that has left' $order "$semaphore.*looping_thread" \
+    'waiter == _firstPassable ? waiter.Next : _firstPassable' '_firstPassable'
+
+plant 'Task: it passes no thread' $blocking 'TasksAndThreadsTests.Linux_8.*One_task' \
+    'queue.HasHadTasks && ' 'false && '
+
+plant 'Task: it lets no thread ahead' $order 'TasksAndThreadsTests.Linux_8.*never_pause' \
+    '_firstPassable = first.Next;' ''
+
 plant 'Handle: it follows a stale state' Waiting/HandleMirror.cs "$event.*The_wait_handle" \
     '_guard.Enter();
             nint state = Atomic.Read(ref _target.State) & ~WaitQueue.Guarded;' \
@@ -191,7 +207,7 @@ plant 'Memory: a contended exit allocates' $queue "$lock.*A_first_wait_that_runs
 
 plant 'Memory: a waiter is not returned if its token cannot be registered' Waiting/ThreadWaiter.cs "$lock.*A_first_wait_that_runs_out" \
     'rented = waiter;
-            waiter._registration = token.CanBeCanceled ? Callbacks.Register(WakeForCancellation, waiter, token) : default;' \
+            waiter._registration = Callbacks.Register(WakeForCancellation, waiter, token);' \
     'waiter._registration = Callbacks.Register(WakeForCancellation, waiter, token); rented = waiter;' 'returned its waiters'
 
 plant 'Memory: a batch stops at the first task that cannot be completed' Waiting/WakeList.cs "$semaphore.*although_completing" \

@@ -51,7 +51,6 @@ internal partial struct BlockingWait
     {
         bool isObserved = _queue.Observer?.IsListening(_start) == true, completed = false;
         Holder holder = isObserved ? Holder.Of(_queue.Target) : default;
-        WaitPolicy.RecordWait(_start);
 
         _mayBeRestricted = _deadline - _start >= Nanoseconds.PerSecond && _mode == WaitMode.Exclusive;
         try

@@ -20,6 +20,9 @@ internal sealed class Restriction
     /// <summary>Only a thread that waits for this share of its time begins a period. It is small because cache misses, the larger loss, do not show as waits.</summary>
     private const int WaitShareDivisor = 32;
 
+    /// <summary>In nanoseconds: about the most that a warm cache saves an entry, some dozens of misses.</summary>
+    private const int MostSaved = 4_000;
+
     private const long ShortestPeriod = 4 * WaitPolicy.Turn;
 
     private nint _runner;
@@ -31,7 +34,7 @@ internal sealed class Restriction
     private float _windowRate, _napRate, _rateToBeat;
 
     private int _credit, _looks;
-    private float _holdTimes;
+    private float _holdTimes, _lead;
 
     /// <summary>Of the present period. It is 0 once that has been judged.</summary>
     public long End { get; private set; }
@@ -69,7 +72,11 @@ internal sealed class Restriction
             PreciseTimer.Sleep(WaitPolicy.Turn / 4);
             now = Clock.Now;
             _napRate = (float)(target.Entries - entries) / (now - start);
-            keptPace = _napRate >= _rateToBeat;
+
+            // Entries are whole, so where a nap sees only a few, a lead or lag of less than one is carried over.
+            _lead = Math.Min(1, _lead + ((_napRate - _rateToBeat) * (now - start)));
+            keptPace = _lead > -1;
+            _lead = keptPace ? _lead : 0;
             _credit = keptPace ? Math.Min(_credit + 1, 8) : _credit - 2;
             if (!keptPace)
             {
@@ -110,8 +117,8 @@ internal sealed class Restriction
 
     private static long Double(long period) => Math.Min(Math.Max(2 * period, ShortestPeriod), WaitPolicy.Rarely * WaitPolicy.Turn);
 
-    /// <summary>Two equal threads each see two entries for one of their own. One that sees more cannot keep the lock busy alone.</summary>
-    private bool KeepsPace(in Pace thread) => thread.TimePerEntry * _rateToBeat <= 2;
+    /// <summary>Two equal threads each see two entries for one of their own. One that sees more, or stays away for longer, cannot keep the lock busy alone.</summary>
+    private bool KeepsPace(in Pace thread) => thread.TimePerEntry * _rateToBeat <= 1 + Math.Min(1, MostSaved * _rateToBeat);
 
     /// <summary>Rates are taken over a turn, and the better of two counts: in the first, the sleepers may not have come back.</summary>
     private void EndWindow(ThreadRecord thread, int entries, long now)
@@ -124,9 +131,9 @@ internal sealed class Restriction
             End = _windowStart = 0;
         }
 
-        // A window in which hardly anybody waited tells nothing. With few entries the rate is noise, and cache misses matter little.
+        // A window in which hardly anybody waited tells nothing. Nor does one in which a single entry is more than the tolerance.
         float earlier = _windowRate, rate = (float)(entries - _entries) / (now - _windowStart);
-        _windowRate = now - _windowStart < ShortestPeriod && rate * WaitPolicy.Turn >= WaitPolicy.Rarely / 2 ? rate : 0;
+        _windowRate = now - _windowStart < ShortestPeriod && rate * WaitPolicy.Turn * (1 - Tolerance) >= 1 ? rate : 0;
         _rateToBeat = Tolerance * Math.Max(earlier, _windowRate);
         _entries = entries;
         _windowStart = now;

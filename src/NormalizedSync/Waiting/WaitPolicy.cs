@@ -25,34 +25,42 @@ internal struct WaitPolicy
     /// <summary>What has stopped paying is tried again for one part in this many, to notice a change.</summary>
     public const int Rarely = 256;
 
-    // About when a thread of the process last began to wait.
-    private static long s_lastWait;
+    // The last reading of the process's processor time. These are hints without a guard.
+    private static long s_readAt, s_processTime;
+    private static int s_sharedWindows;
 
     public Allowance EntrySpin, SignalSpin, Yields;
 
     private long _nextYield;
 
-    /// <summary>Seldom writes, since all threads share it.</summary>
-    public static void RecordWait(long now)
-    {
-        if (now - s_lastWait > Turn / 4)
-        {
-            s_lastWait = now;
-        }
-    }
-
     public readonly bool MayYield(long now) => now >= _nextYield;
 
     /// <summary>
     /// A yield to a busy process gives a whole time slice away, where a wake-up would have preempted it. So a thread stops yielding
-    /// for a while after two long yields in a row. Those that made way for other waiters do not count: parks would slow them all.
+    /// for a while after two long yields in a row. Those that made way for our own threads do not count: parks would slow them all.
     /// </summary>
     public void RecordYield(long start, long now)
     {
-        if (now - start > Turn && now - s_lastWait > Turn / 2)
+        if (now - start > Turn && SharesProcessors(now))
         {
             _nextYield = now + (start - _nextYield < Turn / 2 ? (now - start) * (Rarely / 8) : 0);
         }
+    }
+
+    /// <summary>Whether we have left half a processor or more in two windows, the last of them recent. Yields are long only while none is idle.</summary>
+    private static bool SharesProcessors(long now)
+    {
+        // Several of the scheduler's ticks, at which it adds up the time.
+        long elapsed = now - s_readAt, window = 8 * Scheduler.ShortestSleep;
+        if (elapsed >= window && Clock.ProcessTime is { } time)
+        {
+            bool isShared = time - s_processTime < (elapsed * Cpu.Count) - (elapsed / 2);
+            s_sharedWindows = !isShared ? 0 : Math.Min(s_sharedWindows + 1, elapsed < 2 * window ? 2 : 1);
+            s_processTime = time;
+            s_readAt = now;
+        }
+
+        return s_sharedWindows == 2;
     }
 
     /// <summary>How much of a budget to use. Each failure halves it, down to a sixteenth. The most is then tried ever more seldom.</summary>

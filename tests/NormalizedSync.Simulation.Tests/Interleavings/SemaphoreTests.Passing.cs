@@ -1,0 +1,82 @@
+using NormalizedSync.Waiting;
+
+namespace NormalizedSync.Simulation.Interleavings;
+
+// Tasks pass threads that enter in a tight loop.
+public partial class SemaphoreTests
+{
+    [Test]
+    public void Tasks_that_pass_looping_threads_keep_their_own_order_and_strand_nobody()
+    {
+        HashSet<bool> seen = [];
+        Exhaust(
+            () =>
+            {
+                NormalizedSemaphoreSlim semaphore = HeldAfterATask();
+                SimulatedThread[] threads = StartMany(2, "looping", _ => AsLooping(() => Visit(semaphore)));
+                Task<bool> first = QueueTask(semaphore), second = QueueTask(semaphore);
+                semaphore.Release();
+                Check(Await(first) && !second.IsCompleted);
+                seen.Add(Array.Exists(threads, thread => StatusOf(thread) == WaiterStatus.Parked));
+                semaphore.Release();
+                Check(Await(second));
+                semaphore.Release();
+                JoinAndCheckCount(semaphore, 1);
+            },
+            preemptions: 2);
+        AssertSeen(seen, true);
+    }
+
+    [Test]
+    public void A_looping_thread_that_gives_up_while_tasks_join_strands_nobody([ValueSource(nameof(Failures))] Outcome way) => Exhaust(
+        () =>
+        {
+            NormalizedSemaphoreSlim semaphore = HeldAfterATask();
+            var quitter = new Quitter(way);
+            SimulatedThread thread = Start("quitter", () => AsLooping(() =>
+            {
+                if (quitter.Succeeded(Attempt(() => semaphore.Wait(quitter.Timeout, quitter.Token))))
+                {
+                    semaphore.Release();
+                }
+            }));
+            Start("looping", () => AsLooping(() => Visit(semaphore)));
+            Task<bool> first = QueueTask(semaphore);
+            quitter.Provoke(thread);
+            Task<bool> second = semaphore.WaitAsync(Timeout.Infinite);
+            semaphore.Release();
+            Check(Await(first));
+            semaphore.Release();
+            Check(Await(second));
+            semaphore.Release();
+            JoinAndCheckCount(semaphore, 1);
+        },
+        Quitter.TimeoutsFor(way),
+        preemptions: 1);
+
+    private static NormalizedSemaphoreSlim HeldAfterATask()
+    {
+        var semaphore = new NormalizedSemaphoreSlim(1, 1);
+        Prepare(() =>
+        {
+            Take(semaphore);
+            WaitQueue queue = ((IWaitable)semaphore).Queue;
+            Task<bool> task = semaphore.WaitAsync(Timeout.Infinite);
+            semaphore.Release();
+            Check(task.IsCompleted && queue.HasHadTasks);
+        });
+        return semaphore;
+    }
+
+    /// <summary>Gives the thread the record of one that has long been doing nothing else.</summary>
+    private static void AsLooping(Action body)
+    {
+        Prepare(() =>
+        {
+            ref Restriction.Pace pace = ref ThreadRecord.Current.Pace;
+            pace.BeginWait(Now);
+            (pace.MostlyWaits, pace.TimePerEntry) = (true, 1);
+        });
+        body();
+    }
+}
