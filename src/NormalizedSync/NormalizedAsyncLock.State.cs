@@ -61,12 +61,7 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     private long? TryHold(long timeout, SourceLine site, CancellationToken token)
     {
         bool taken = false;
-        WaitQueue.TryTake(this, WaitMode.Exclusive, 0, ref taken);
-        if (!taken && timeout != 0)
-        {
-            SpinPolicy.Default.BeginWait(Queue, WaitMode.Exclusive, timeout, token).Take(ref taken);
-        }
-
+        SpinPolicy.Default.Take(this, WaitMode.Exclusive, 0, timeout, ref taken, token);
         CurrentThread.Entries += taken ? 1 : 0;
         return taken ? BeginHold(Atomic.Read(ref _state), site) : null;
     }

@@ -398,11 +398,7 @@ public partial class NormalizedReaderWriterLockSlim : IReadWriteWaitable
     private void Take(WaitMode mode, long timeout, ref bool taken, CancellationToken token)
     {
         ((IReadWriteWaitable)this).PrepareFor(mode);
-        WaitQueue.TryTake(this, mode, mode == WaitMode.Upgrade ? _owner : 0, ref taken);
-        if (!taken && timeout != 0)
-        {
-            _policy.BeginWait(Queue, mode, timeout, token).Take(ref taken);
-        }
+        _policy.Take(this, mode, mode == WaitMode.Upgrade ? _owner : 0, timeout, ref taken, token);
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

@@ -36,7 +36,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
     private bool HasWaiters => _queue is { IsEmpty: false };
 
     private string DebuggerDisplay => DebuggerText.Of(
-        this, _maxCount == int.MaxValue ? $"{CurrentCount} free" : $"{CurrentCount} of {_maxCount} free", _disposed != 0, _queue?.Tasks ?? 0);
+        this, _maxCount == int.MaxValue ? $"{CurrentCount} free" : $"{CurrentCount} of {_maxCount} free", _disposed != 0, _queue?.Tasks ?? (_loneTask is null ? 0 : 1));
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private static int CountOf(nint state) => (int)(state >>> 1);
@@ -68,27 +68,18 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
     /// <summary>Returns the state before. A woken thread leaves the word unguarded, but it takes only one permit: any more must wake others.</summary>
     private nint Add(int permits)
     {
+        if (_queue is null && AddWithoutQueue(permits) is { } earlier)
+        {
+            return earlier;
+        }
+
         if (HasWaiters)
         {
             return Queue.UpdateUnderGuard(permits);
         }
 
-        nint before;
-        while (!WaitQueue.TryUpdateUnguarded(this, permits, out before))
-        {
-            if (Atomic.Read(ref _queue) is not null)
-            {
-                before = WaitQueue.Update(this, permits);
-                break;
-            }
-
-            if (TryReleaseToLoneTask(permits))
-            {
-                return 0;
-            }
-        }
-
         // Threads may have joined the queue, and the first been woken, since that test.
+        nint before = WaitQueue.Update(this, permits);
         if (HasWaiters)
         {
             Queue.UpdateUnderGuard(0);
@@ -107,12 +98,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
         token.ThrowIfCancellationRequested();
         Action<IWaitable> record = PrepareRecord();
         bool taken = false;
-        WaitQueue.TryTake(this, WaitMode.Exclusive, 0, ref taken);
-        if (!taken && timeout != 0)
-        {
-            _policy.BeginWait(Queue, WaitMode.Exclusive, timeout, token).Take(ref taken);
-        }
-
+        _policy.Take(this, WaitMode.Exclusive, 0, timeout, ref taken, token);
         if (taken)
         {
             CurrentThread.CountEntry(ref _entries);

@@ -75,6 +75,15 @@ public sealed class SpinPolicy
     /// <summary>Returns the name of a built-in policy, or the budgets of any other.</summary>
     public override string ToString() => _name ?? $"SpinTime = {SpinTime}, SleepAfter = {SleepAfter}";
 
+    internal void Take(IWaitable target, WaitMode mode, nint thread, long timeout, ref bool taken, CancellationToken token)
+    {
+        WaitQueue.TryTake(target, mode, thread, ref taken);
+        if (!taken && timeout != 0)
+        {
+            BeginWait(target.Queue, mode, timeout, token).Take(ref taken);
+        }
+    }
+
     internal BlockingWait BeginWait(WaitQueue queue, WaitMode mode, long timeout, CancellationToken token) =>
         new(queue, mode, SpinNanoseconds, timeout, token, this == s_balanced && queue.Target.Kind == WaitKind.Lock ? Tuning.Doublings : 0);
 }

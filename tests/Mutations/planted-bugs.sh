@@ -10,7 +10,7 @@ order=Waiting/WaitQueue.Order.cs
 blocking=Waiting/BlockingWait.cs
 pulse=Waiting/BlockingWait.Pulse.cs
 readerwriter=NormalizedReaderWriterLockSlim.State.cs
-lone=NormalizedSemaphoreSlim.Tasks.cs
+lone=NormalizedSemaphoreSlim.LoneTask.cs
 lock='\.LockTests.managed_1cpu'
 modes=ReaderWriterTests.managed_1cpu
 async=AsyncLockTests.native_2cpu
@@ -27,7 +27,7 @@ plant 'Word: it is unguarded although the first waiter is parked' $order "$lock.
     ' || (!isAnyAwake && waiter.Status == WaiterStatus.Parked)' '' Deadlock
 
 plant 'Word: an entry takes it with a read and a write' $queue '\.LockTests.native_2cpu.*A_spinner_and' \
-    'Atomic.CompareExchange(ref word, after, before) == before;' 'Atomic.Exchange(ref word, after) >= 0;'
+    'Atomic.CompareExchange(ref word, after, before) == before);' 'Atomic.Exchange(ref word, after) >= 0);'
 
 plant 'Word: a release of the semaphore ignores Guarded' NormalizedSemaphoreSlim.State.cs "$semaphore.*(Two_releases|Two_threads)" \
     'return ((state & WaitQueue.Guarded) | _disposed) == 0' 'return _disposed == 0' Deadlock
@@ -172,13 +172,13 @@ plant 'Task: a lone one is not moved to the queue' $lone "$semaphore.*stays_ahea
     '_loneTask?.MoveTo(queue);' ''
 
 plant 'Task: it joins before a passable thread that has left' $order "$semaphore.*looping_thread" \
-    'waiter == _firstPassable ? waiter.Next : _firstPassable' '_firstPassable'
+    'waiter == _turns.FirstPassable ? waiter.Next : _turns.FirstPassable' '_turns.FirstPassable'
 
 plant 'Task: it passes no thread' $blocking 'TasksAndThreadsTests.Linux_8.*One_task' \
     'queue.HasHadTasks && ' 'false && '
 
-plant 'Task: it lets no thread ahead' $order 'TasksAndThreadsTests.Linux_8.*never_pause' \
-    '_firstPassable = first.Next;' ''
+plant 'Task: it lets no thread ahead' Waiting/Turns.cs 'TasksAndThreadsTests.Linux_8.*never_pause' \
+    'isDue ? thread.Next : thread' 'thread'
 
 plant 'Handle: it follows a stale state' Waiting/HandleMirror.cs "$event.*The_wait_handle" \
     '_guard.Enter();

@@ -112,7 +112,11 @@ internal sealed class SyncEventSource : EventSource, IWatchingSink
     }
 
     [NonEvent]
-    private void StopWatch() => Atomic.Exchange(ref _watch, null)?.Dispose();
+    private void StopWatch()
+    {
+        _served = null;
+        Atomic.Exchange(ref _watch, null)?.Dispose();
+    }
 
     // No lambda: the base class would take the compiler's method for an event, and refuse the whole source.
     [NonEvent]

@@ -17,12 +17,17 @@ internal struct SpinGuard
     public void Enter()
     {
         Invariant.Check(_holder != Environment.CurrentManagedThreadId);
-        for (long start = 0; Atomic.CompareExchange(ref _holder, Held, 0) != 0;)
+        for (long start = 0; !TryEnter();)
         {
             AwaitExit(start = start == 0 ? Clock.Now : start);
         }
+    }
 
-        NoteHolder();
+    public bool TryEnter()
+    {
+        int holder = Held;
+        UseThreadId(ref holder);
+        return Atomic.CompareExchange(ref _holder, holder, 0) == 0;
     }
 
     public void Exit()
@@ -37,7 +42,7 @@ internal struct SpinGuard
     public readonly void CheckHeld() => Invariant.Check(_holder == Environment.CurrentManagedThreadId);
 
     [Conditional(Invariant.Symbol)]
-    private void NoteHolder() => _holder = Environment.CurrentManagedThreadId;
+    private static void UseThreadId(ref int holder) => holder = Environment.CurrentManagedThreadId;
 
     /// <summary>Returns once it has seen the guard free. With 0, the wait counts from now.</summary>
     public void AwaitExit(long start = 0)

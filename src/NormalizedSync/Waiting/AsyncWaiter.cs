@@ -32,11 +32,8 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
             isReusable = StopCallbacks() && granted;
             _token = default;
             _registration = default;
-            if (isReusable)
-            {
-                _queue = null;
-            }
-            else
+            _queue = isReusable ? null : queue;
+            if (!isReusable)
             {
                 Listing?.Return();
                 Listing = null;
@@ -89,7 +86,7 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
     /// <summary>Tells the caller how the wait has ended. The waiter is reusable if no callback can reach it any more.</summary>
     protected abstract void Complete(IWaitable target, WaiterStatus status, bool isReusable, CancellationToken token);
 
-    private static void Cancel(object? waiter) => ((AsyncWaiter)waiter!).Leave(WaiterStatus.Canceled);
+    private static void Cancel(object? waiter) => ((AsyncWaiter)waiter!)._queue!.Leave((Waiter)waiter, WaiterStatus.Canceled);
 
     /// <summary>The runtime's timers follow a coarser clock and can fire early.</summary>
     private static void ExpireOrRestart(object? state)
@@ -102,7 +99,7 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
         }
         else
         {
-            waiter.Leave(WaiterStatus.TimedOut);
+            waiter._queue!.Leave(waiter, WaiterStatus.TimedOut);
         }
     }
 
@@ -124,8 +121,6 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
             throw;
         }
     }
-
-    private void Leave(WaiterStatus status) => _queue!.Leave(this, status);
 
     /// <summary>True if no callback can reach this waiter any more.</summary>
     private bool StopCallbacks()

@@ -51,7 +51,6 @@ internal partial struct BlockingWait
     {
         bool isObserved = _queue.Observer?.IsListening(_start) == true, completed = false;
         Holder holder = isObserved ? Holder.Of(_queue.Target) : default;
-
         _mayBeRestricted = _deadline - _start >= Nanoseconds.PerSecond && _mode == WaitMode.Exclusive;
         try
         {
@@ -97,12 +96,11 @@ internal partial struct BlockingWait
         try
         {
             ThreadWaiter.Rent(_thread, _queue, _mode, _start, ref _waiter, _token);
+            _waiter!.PassableUntil = _isPassable ? _start + (Math.Min(_deadline - _start, Nanoseconds.PerSecond) / 4) : Waiter.Untimed;
             if (_queue.Target.Kind == WaitKind.Lock && _queue.Observer is not null)
             {
                 Atomic.Add(ref s_lockContentions, 1);
             }
-
-            _waiter!.PassableUntil = _isPassable ? _start + (Math.Min(_deadline - _start, Nanoseconds.PerSecond) / 4) : Waiter.Untimed;
 
             // Behind a task, nothing is to be had before joining. A thread that is still running at its hand-off leaves no gap.
             if (_queue.Tasks != 0)

@@ -21,11 +21,7 @@ internal sealed class QueueListing
 
     public static QueueListing Take() => s_spares.TryTake() ?? new();
 
-    public QueueListing Show(IWaitable? target)
-    {
-        Atomic.Write(ref _target, target);
-        return this;
-    }
+    public void Show(IWaitable? target) => Atomic.Write(ref _target, target);
 
     /// <summary>For one that shows nothing. It allocates nothing.</summary>
     public void Return()

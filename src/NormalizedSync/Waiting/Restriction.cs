@@ -138,7 +138,9 @@ internal sealed class Restriction
         _entries = entries;
         _windowStart = now;
         _nextWindow = now + WaitPolicy.Turn;
-        if (earlier > 0 && _windowRate > 0 && KeepsPace(thread.Pace) && PreciseTimer.IsAvailable)
+
+        // A thread that is far faster than the lock was measured before the work changed.
+        if (earlier > 0 && _windowRate > 0 && KeepsPace(thread.Pace) && (thread.Pace.TimePerEntry + MostSaved) * _windowRate >= 1 && PreciseTimer.IsAvailable)
         {
             // After a period that paid, half of its looks still count.
             _holdTimes = _length == 0 ? 0 : _holdTimes / 2;

@@ -12,8 +12,9 @@ internal struct Turns
 
     private const int TurnPerStall = 16;
 
+    /// <summary>It and the threads behind it may be passed by waiters that are served in order.</summary>
+    public Waiter? FirstPassable;
     public long Start;
-
     private long _length, _lastJoin, _lastGap;
 
     public readonly bool IsOver(long now) => now - Start >= Math.Max(WaitPolicy.Turn, _length);
@@ -26,11 +27,17 @@ internal struct Turns
 
     public void RecordStall(long time) => _length = Math.Max(_length, Math.Min(time, WaitPolicy.ReservationStandsAfter / TurnPerStall) * TurnPerStall);
 
-    /// <summary>For a task that joins. One long gap between tasks is a stall, and two in a row show that the tasks are slow.</summary>
-    public bool LetsThreadAhead(Waiter thread)
+    /// <summary>Where a task joins. At the end of a turn it lets one thread ahead.</summary>
+    public Waiter? FirstToPass()
     {
+        if (FirstPassable is not { } thread)
+        {
+            return null;
+        }
+
+        // One long gap between tasks is a stall, unless the contention had ended. Two in a row show that the tasks are slow.
         long now = Clock.Now, gap = now - _lastJoin;
-        RecordStall(gap);
+        RecordStall(_lastJoin != Waiter.Untimed && gap < WaitPolicy.ReservationStandsAfter ? gap : 0);
         bool isDue = Math.Min(gap, _lastGap) >= ShortWork || IsOver(now) || thread.HasReserved || now >= thread.PassableUntil;
         _lastJoin = now;
         _lastGap = gap;
@@ -39,6 +46,6 @@ internal struct Turns
             Begin(now);
         }
 
-        return isDue;
+        return FirstPassable = isDue ? thread.Next : thread;
     }
 }

@@ -50,6 +50,8 @@ internal struct WaitPolicy
     /// <summary>Whether we have left half a processor or more in two windows, the last of them recent. Yields are long only while none is idle.</summary>
     private static bool SharesProcessors(long now)
     {
+        using var error = LastError.Keep();
+
         // Several of the scheduler's ticks, at which it adds up the time.
         long elapsed = now - s_readAt, window = 8 * Scheduler.ShortestSleep;
         if (elapsed >= window && Clock.ProcessTime is { } time)
@@ -77,10 +79,10 @@ internal struct WaitPolicy
 
         public void Record(bool won, long used, long budget, int doublings = 0)
         {
-            _failures = won ? Math.Min(_failures, MostHalvings) : _failures == 2 * Rarely ? Rarely + 1 : Math.Max(_failures, -doublings) + 1;
+            _failures = budget == 0 ? _failures : won ? Math.Min(_failures, MostHalvings) : _failures == 2 * Rarely ? Rarely + 1 : Math.Max(_failures, -doublings) + 1;
 
             // A win restores twice what it needed, and no more: one quick win among preempted holders says little.
-            while (won && _failures > -doublings && Of(budget, doublings) < 2 * used)
+            while (won && budget != 0 && _failures > -doublings && Of(budget, doublings) < 2 * used)
             {
                 _failures--;
             }

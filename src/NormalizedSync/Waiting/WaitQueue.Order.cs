@@ -22,10 +22,6 @@ internal sealed partial class WaitQueue
 
     // The parked ones are at the end, so nobody walks past those that have been woken.
     private WaiterList _shared;
-    private Turns _turns;
-
-    // Ordered waiters join before this one.
-    private Waiter? _firstPassable;
     private int _writers;
     private int _writersBeforeReaders = NoBatch;
 
@@ -193,13 +189,8 @@ internal sealed partial class WaitQueue
         _guard.CheckHeld();
         bool isPassable = waiter.PassableUntil != Waiter.Untimed;
         waiter.IsOrdered = _ordered + _tasks != 0 && !isPassable;
-        if (waiter.IsOrdered && _firstPassable is { } first && _turns.LetsThreadAhead(first))
-        {
-            _firstPassable = first.Next;
-        }
-
-        ListOf(waiter).Insert(waiter, atFront || waiter.Mode == WaitMode.Upgrade ? ListOf(waiter).First : waiter.IsOrdered ? _firstPassable : null);
-        _firstPassable ??= isPassable ? waiter : null;
+        ListOf(waiter).Insert(waiter, atFront || waiter.Mode == WaitMode.Upgrade ? ListOf(waiter).First : waiter.IsOrdered ? _turns.FirstToPass() : null);
+        _turns.FirstPassable ??= isPassable ? waiter : null;
         _ordered += waiter.IsOrdered ? 1 : 0;
         waiter.QueuedIn = this;
         waiter.Status = WaiterStatus.Parked;
@@ -221,7 +212,7 @@ internal sealed partial class WaitQueue
     private void Remove(Waiter waiter, WaiterStatus status)
     {
         SetStatus(waiter, status, reserve: false);
-        _firstPassable = waiter == _firstPassable ? waiter.Next : _firstPassable;
+        _turns.FirstPassable = waiter == _turns.FirstPassable ? waiter.Next : _turns.FirstPassable;
         ListOf(waiter).Remove(waiter);
         _ordered -= waiter.IsOrdered ? 1 : 0;
         _writersBeforeReaders = _shared.First is null ? NoBatch : _writersBeforeReaders;

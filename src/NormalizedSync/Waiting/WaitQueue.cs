@@ -40,6 +40,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     private QueueListing? _listing;
     private HandleMirror? _mirror;
     private ReleaseNote? _flag;
+    private Turns _turns;
 
     public bool IsEmpty => _line.First is null && _shared.First is null;
 
@@ -76,33 +77,22 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
         ref nint word = ref target.State;
         for (int attempt = 0; !taken; attempt++)
         {
-            nint before = ReadAgain(ref word, attempt), after = before & ~Guarded;
+            nint before = ReadAgain(ref word, attempt), state = before & ~Guarded, after = state;
             if (!target.TryTake(ref after, mode, thread))
             {
                 return;
             }
 
-            if ((before & Guarded) != 0 && after != before - Guarded && EndsWithOperation(target))
+            if (before != state && after != state && !EndsWithOperation(target))
             {
-                continue;
+                target.Queue.Barge(mode, thread, ref taken);
+                return;
             }
 
             try { }
             finally
             {
-                if ((before & Guarded) != 0 && after != (before & ~Guarded))
-                {
-                    target.Queue.Barge(mode, thread, ref taken);
-                }
-                else
-                {
-                    taken = after == (before & ~Guarded) || Atomic.CompareExchange(ref word, after, before) == before;
-                }
-            }
-
-            if ((before & Guarded) != 0)
-            {
-                return;
+                taken = after == state || (before == state && Atomic.CompareExchange(ref word, after, before) == before);
             }
         }
     }
@@ -110,36 +100,26 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     /// <summary>Applies <see cref="IWaitable.Update"/> with a full fence, and wakes whom that concerns. Returns the state before.</summary>
     public static nint Update(IWaitable target, int argument)
     {
-        nint before;
-        while (!TryUpdateUnguarded(target, argument, out before))
+        ref nint word = ref target.State;
+        for (int attempt = 0; ; attempt++)
         {
-            if (!EndsWithOperation(target))
+            nint before = ReadAgain(ref word, attempt), after = before;
+            if ((before & Guarded) == 0)
+            {
+                target.Update(ref after, argument);
+                if (Atomic.CompareExchange(ref word, after, before) == before)
+                {
+                    return before;
+                }
+            }
+            else if (!EndsWithOperation(target))
             {
                 return target.Queue.UpdateUnderGuard(argument);
             }
         }
-
-        return before;
     }
 
-    /// <summary>False if the word is guarded.</summary>
-    public static bool TryUpdateUnguarded(IWaitable target, int argument, out nint before)
-    {
-        ref nint word = ref target.State;
-        for (int attempt = 0; ((before = ReadAgain(ref word, attempt)) & Guarded) == 0; attempt++)
-        {
-            nint after = before;
-            target.Update(ref after, argument);
-            if (Atomic.CompareExchange(ref word, after, before) == before)
-            {
-                return true;
-            }
-        }
-
-        return false;
-    }
-
-    /// <summary>For a transition that must run exactly once, while nothing else changes the word or the queue.</summary>
+    /// <summary>The same, for a transition that must run exactly once while nothing else changes the word or the queue.</summary>
     public nint UpdateUnderGuard(int argument)
     {
         nint before;
@@ -214,7 +194,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
         {
             if (_tasks++ == 0)
             {
-                _listing = listing!.Show(Target);
+                (_listing = listing!).Show(Target);
                 listing = null;
                 HasHadTasks = true;
             }
@@ -227,7 +207,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
             wakes.Add(waiter);
         }
 
-        Exit(ref wakes);
+        Exit(wakes);
         return isListed;
     }
 
@@ -257,7 +237,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
                 waiter.Status = status;
             }
 
-            Exit(ref wakes);
+            Exit(wakes);
         }
     }
 
@@ -287,13 +267,12 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     /// <summary>Releases a lock and joins its condition, in one step. Returns the note to fill out, if the lock was flagged.</summary>
     public ReleaseNote? ReleaseAndAwaitPulse(ThreadWaiter waiter)
     {
-        var wakes = default(WakeList);
         Enter();
         _condition.Insert(waiter);
         waiter.Status = WaiterStatus.AwaitingPulse;
         Target.Update(ref _copy, 0);
         ReleaseNote? note = _flag is null ? null : TakeFlagIfReleased();
-        Exit(ref wakes, WaitPolicy.ExtraWakeUpsInWait);
+        Exit(default, WaitPolicy.ExtraWakeUpsInWait);
         return note;
     }
 
@@ -347,9 +326,13 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
 
     private void Barge(WaitMode mode, nint thread, ref bool taken)
     {
-        Enter();
-        taken = TryTakeInTurn(null, mode, thread);
-        Exit();
+        try { }
+        finally
+        {
+            Enter();
+            taken = TryTakeInTurn(null, mode, thread);
+            Exit();
+        }
     }
 
     /// <summary>Takes the guard, stops all other changes of the word, and copies it to <see cref="_copy"/> without the queue's bits.</summary>
@@ -367,21 +350,12 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
         _copy = seen & ~(Guarded | WriterBit);
     }
 
-    private void Exit()
-    {
-        var wakes = default(WakeList);
-        Exit(ref wakes);
-    }
-
-    private void Exit(ref WakeList wakes, int extraWakeUps = 0)
+    private void Exit(WakeList wakes = default, int extraWakeUps = 0)
     {
         ServeAndUnguard(ref wakes, extraWakeUps);
         try
         {
-            if (wakes.First is not null)
-            {
-                wakes.WakeAll();
-            }
+            wakes.WakeAll();
         }
         finally
         {
@@ -395,7 +369,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     {
         _guard.CheckHeld();
         bool staysGuarded = Serve(ref wakes, extraWakeUps) || _reservations != 0 || _mirror is not null || _flag is not null;
-        Invariant.Check((_copy & Guarded) == 0 && (Target.State & Guarded) != 0 && _reservations >= _tasks && (_line.First is not null || _reservations + _ordered + _writers == 0));
+        Invariant.Check((_copy & Guarded) == 0 && (Target.State & Guarded) != 0 && _reservations >= _tasks && (_line.First is not null || (_reservations + _ordered + _writers == 0 && _turns.FirstPassable is null)));
 
         // An exchange, so that a release is a full fence here too. If nothing changes, taking the guard was one.
         ref nint word = ref Target.State;

@@ -3,8 +3,7 @@ namespace NormalizedSync.Waiting;
 /// <summary>Waiters chosen under a guard, to be woken once it is released. It allocates nothing.</summary>
 internal struct WakeList
 {
-    public Waiter? First;
-    private Waiter? _last;
+    private Waiter? _first, _last;
 
     public void Add(Waiter waiter)
     {
@@ -14,15 +13,15 @@ internal struct WakeList
             return;
         }
 
-        if (First is null)
+        if (_first is null)
         {
-            First = _last = waiter;
+            _first = _last = waiter;
         }
         else if (waiter is ThreadWaiter)
         {
             // Threads go first: completing a task calls its scheduler, which is the application's code and may take long.
-            waiter.NextToWake = First;
-            First = waiter;
+            waiter.NextToWake = _first;
+            _first = waiter;
         }
         else
         {
@@ -34,9 +33,9 @@ internal struct WakeList
     public void WakeAll()
     {
         Exception? failure = null;
-        while (First is { } waiter)
+        while (_first is { } waiter)
         {
-            First = waiter.NextToWake;
+            _first = waiter.NextToWake;
             waiter.NextToWake = null;
             try
             {

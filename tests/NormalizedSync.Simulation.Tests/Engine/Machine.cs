@@ -35,6 +35,9 @@ public sealed record Machine
     /// <summary>How many processors the threads really get, if fewer than the library is told. It needs a <see cref="TimeSlice"/>.</summary>
     public int? UsableProcessors { get; init; }
 
+    /// <summary>The part of the threads' processor time that does not count as this process's. It needs a <see cref="TimeSlice"/>.</summary>
+    public double ShareOfOtherProcesses { get; init; }
+
     public long ClockReadCost { get; init; } = 25;
 
     public long ClockTick { get; init; } = 1;

@@ -112,28 +112,18 @@ public class SpinBudgetTests : FakeClockFixture
     public void Threads_that_poll_for_each_others_work_are_left_to_run([Values] Timers timers) => Assert.That(
         Programs.PolledQueue(new Computer(2, timers), timed: false), Is.LessThan(Programs.PolledQueue(new Computer(2, timers), timed: true) * 1.25));
 
-    [Test]
-    public void A_thread_stops_yielding_to_a_busy_process()
+    [TestCase(0.5, true)]
+    [TestCase(0, false)]
+    public void A_thread_stops_yielding_to_busy_threads_only_in_another_process(double shareOfOthers, bool stops)
     {
-        var computer = new Computer(2, Timers.Linux);
-        int turns = Scenario.Run(computer.Machine, scenario =>
+        int yields = Scenario.Run(new Computer(2, Timers.Linux).Machine with { ShareOfOtherProcesses = shareOfOthers }, scenario =>
         {
-            NormalizedSemaphoreSlim[] turn = [new(1), new(0)];
-            int done = 0;
+            var closed = new NormalizedSemaphoreSlim(0);
             scenario.Repeat(2, _ => Work(Millisecond));
-            scenario.Repeat(2, index =>
-            {
-                turn[index].Wait();
-                done++;
-                turn[1 - index].Release();
-            });
-            Work(40 * Millisecond);
-            scenario.End();
-            Array.ForEach(turn, semaphore => semaphore.Release());
-            return done;
+            scenario.Repeat(1, _ => closed.Wait(1));
+            scenario.Measure(warmUp: 40 * Millisecond, duration: 20 * Millisecond);
+            return scenario.Meters.Sum(meter => meter.Yields);
         });
-
-        // With a yield in every wait, each turn would take a time slice.
-        Assert.That(turns, Is.GreaterThan(3 * 40 * Millisecond / computer.Machine.TimeSlice));
+        Assert.That(yields == 0, Is.EqualTo(stops), $"{yields} yields");
     }
 }

@@ -5,6 +5,8 @@ namespace NormalizedSync.Platform;
 internal static class Clock
 {
     public static long Now => World.Current.ReadClock();
+
+    public static long? ProcessTime => World.Current is TimedWorld { Machine: { TimeSlice: > 0 } machine } world ? (long)(world.BusyTime * (1 - machine.ShareOfOtherProcesses)) : null;
 }
 
 internal static class Cpu

@@ -17,9 +17,9 @@ public partial class SemaphoreTests
                 Task<bool> first = QueueTask(semaphore), second = QueueTask(semaphore);
                 semaphore.Release();
                 Check(Await(first) && !second.IsCompleted);
-                seen.Add(Array.Exists(threads, thread => StatusOf(thread) == WaiterStatus.Parked));
                 semaphore.Release();
                 Check(Await(second));
+                seen.Add(Array.Exists(threads, thread => StatusOf(thread) == WaiterStatus.Parked));
                 semaphore.Release();
                 JoinAndCheckCount(semaphore, 1);
             },

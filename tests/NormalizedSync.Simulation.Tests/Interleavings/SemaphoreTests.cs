@@ -57,10 +57,11 @@ public partial class SemaphoreTests(Machine machine) : ExclusionTests(machine)
     });
 
     [Test]
-    public void A_batch_that_began_before_anybody_waited_reaches_the_waiter_behind_a_woken_thread() => Exhaust(
+    public void A_batch_that_began_before_anybody_waited_reaches_the_waiter_behind_a_woken_thread([Values] bool hasQueue) => Exhaust(
         () =>
         {
             var semaphore = new NormalizedSemaphoreSlim(0);
+            Prepare(() => _ = hasQueue ? ((Waiting.IWaitable)semaphore).Queue : null);
             Start("releaser", () =>
             {
                 SimulatedThread first = Start("first", () => Take(semaphore));

@@ -61,9 +61,9 @@ internal sealed class LibraryLayout(RuntimeLayout runtime, IReadOnlyList<DumpVal
             : KindOf(primitive) is { } kind ? new(kind, primitive) : null;
     }
 
-    /// <summary>For each task in the primitive's queue, the object that its method awaits.</summary>
+    /// <summary>For each task that waits for the primitive, the object that its method awaits.</summary>
     public static IEnumerable<(DumpValue Awaited, FoundWait Wait)> QueuedTasks(DumpValue primitive) =>
-        from waiter in primitive["_queue"]["_line"]["First"].Chain("Next")
+        from waiter in (primitive.Has("_loneTask") && primitive["_queue"].IsNull ? primitive["_loneTask"] : primitive["_queue"]["_line"]["First"]).Chain("Next")
         where waiter.Number("ThreadId") == 0
         select (waiter.Has("_completion") ? waiter["_completion"]["_task"] : waiter, new FoundWait(KindOf(primitive)!, primitive, Since: Since(waiter)));
 

@@ -9,17 +9,11 @@ internal static class Clock
         ? Stopwatch.GetTimestamp()
         : (long)(Stopwatch.GetTimestamp() * ((double)Nanoseconds.PerSecond / Stopwatch.Frequency));
 
-    /// <summary>The processor time of all threads. Null where asking for it would allocate or throw.</summary>
-    public static long? ProcessTime
-    {
-        get
-        {
+    /// <summary>The processor time of all threads. Null where asking for it would allocate or throw. It may change the last error.</summary>
 #if NET9_0_OR_GREATER
-            using var error = LastError.Keep();
-            return OperatingSystem.IsLinux() || OperatingSystem.IsWindows() || OperatingSystem.IsMacOS() ? Nanoseconds.From(Environment.CpuUsage.TotalTime) : null;
+    public static long? ProcessTime =>
+        OperatingSystem.IsLinux() || OperatingSystem.IsWindows() || OperatingSystem.IsMacOS() ? Nanoseconds.From(Environment.CpuUsage.TotalTime) : null;
 #else
-            return null;
+    public static long? ProcessTime => null;
 #endif
-        }
-    }
 }

@@ -43,40 +43,45 @@ public partial class NormalizedSemaphoreSlim
         return waits;
     }
 
-    /// <summary>False if there is none. Too many permits change nothing. Unlike making the queue, it cannot fail on a full heap.</summary>
-    private bool TryReleaseToLoneTask(int permits)
+    /// <summary>Returns the state before, or null if there is a queue by now. Making one here could fail, and lose the permits.</summary>
+    private nint? AddWithoutQueue(int permits)
     {
-        TaskWaiter? waiter;
+        nint? before;
         try { }
         finally
         {
             _loneGuard.Enter();
-            waiter = _loneTask;
-            bool isGranted = waiter is not null && permits <= _maxCount;
-            if (isGranted)
+            TaskWaiter? granted = HasRoomFor(permits, 0) ? _loneTask : null;
+            before = _queue is not null ? null : _loneTask is null ? WaitQueue.Update(this, permits) : 0;
+            if (granted is not null)
             {
                 _loneTask = null;
                 Atomic.Write(ref _state, (permits - 1) * Permit);
             }
 
             _loneGuard.Exit();
-            (isGranted ? waiter : null)?.Grant(this);
+            granted?.Grant(this);
         }
 
-        return waiter is not null;
+        return before;
     }
 
     private WaitQueue CreateQueue()
     {
-        var queue = new WaitQueue(this, Recorder.Instance);
-        try { }
-        finally
+        // Threads that arrive together do not take the guard one after another.
+        for (var queue = new WaitQueue(this, Recorder.Instance); Atomic.Read(ref _queue) is null; _loneGuard.AwaitExit())
         {
-            _loneGuard.Enter();
-            _loneTask?.MoveTo(queue);
-            _loneTask = null;
-            Atomic.Write(ref _queue, _queue ?? queue);
-            _loneGuard.Exit();
+            try { }
+            finally
+            {
+                if (_loneGuard.TryEnter())
+                {
+                    _loneTask?.MoveTo(queue);
+                    _loneTask = null;
+                    Atomic.Write(ref _queue, _queue ?? queue);
+                    _loneGuard.Exit();
+                }
+            }
         }
 
         return _queue!;
