@@ -96,7 +96,11 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
     {
         Throw.IfDisposed(this, _disposed);
         token.ThrowIfCancellationRequested();
-        Action<IWaitable> record = PrepareRecord();
+        return TakeAndRecord(timeout, PrepareRecord(), token);
+    }
+
+    private bool TakeAndRecord(long timeout, Action<IWaitable> record, CancellationToken token)
+    {
         bool taken = false;
         _policy.Take(this, WaitMode.Exclusive, 0, timeout, ref taken, token);
         if (taken)
@@ -124,16 +128,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
         }
 
         Action<IWaitable> record = PrepareRecord();
-        bool taken = false;
-        WaitQueue.TryTake(this, WaitMode.Exclusive, 0, ref taken);
-        if (!taken)
-        {
-            return timeout == 0 ? s_timedOut ??= Task.FromResult(false) : WaitAsTask(timeout, record, token);
-        }
-
-        CurrentThread.CountEntry(ref _entries);
-        record(this);
-        return success;
+        return TakeAndRecord(0, record, default) ? success : timeout == 0 ? s_timedOut ??= Task.FromResult(false) : WaitAsTask(timeout, record, token);
     }
 
     /// <summary>While permits are tracked, notes the caller and returns what enters it in the ledger once it has its permit.</summary>

@@ -171,14 +171,14 @@ plant 'Task: one waits alone although a queue has just been made' $lone "$semaph
 plant 'Task: a lone one is not moved to the queue' $lone "$semaphore.*stays_ahead" \
     '_loneTask?.MoveTo(queue);' ''
 
-plant 'Task: it joins before a passable thread that has left' $order "$semaphore.*looping_thread" \
-    'waiter == _turns.FirstPassable ? waiter.Next : _turns.FirstPassable' '_turns.FirstPassable'
+plant 'Task: it joins before a passable thread that has left' Waiting/Turns.cs "$semaphore.*looping_thread" \
+    'waiter == FirstPassable ? waiter.Next : FirstPassable' 'FirstPassable'
 
 plant 'Task: it passes no thread' $blocking 'TasksAndThreadsTests.Linux_8.*One_task' \
     'queue.HasHadTasks && ' 'false && '
 
 plant 'Task: it lets no thread ahead' Waiting/Turns.cs 'TasksAndThreadsTests.Linux_8.*never_pause' \
-    'isDue ? thread.Next : thread' 'thread'
+    'isDue ? first.Next : first' 'first'
 
 plant 'Handle: it follows a stale state' Waiting/HandleMirror.cs "$event.*The_wait_handle" \
     '_guard.Enter();

@@ -19,8 +19,7 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
     {
         WaitQueue queue = _queue!;
         CancellationToken token = _token;
-        WaiterStatus status = Status;
-        bool granted = status == WaiterStatus.Granted, isReusable = false;
+        bool granted = Status == WaiterStatus.Granted, isReusable = false;
         try
         {
             Listing?.Show(null);
@@ -42,7 +41,7 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
         finally
         {
             // Last, because the sooner this thread is back in the pool, the likelier it runs the continuation with a warm cache.
-            Complete(queue.Target, status, isReusable, token);
+            Complete(queue.Target, Status, isReusable, token);
         }
 
         return true;

@@ -250,10 +250,7 @@ internal partial struct BlockingWait
             Poll(reserve: false, ref taken);
         }
 
-        if (yields != 0)
-        {
-            policy.Yields.Record(taken, yields, _yields, Tuning.Doublings);
-        }
+        policy.Yields.Record(taken, yields, yields == 0 ? 0 : _yields, Tuning.Doublings);
     }
 
     private readonly void Poll(bool reserve, ref bool taken)

@@ -64,7 +64,7 @@ internal sealed class Restriction
     {
         IWaitable target = waiter.Queue!.Target;
         bool keptPace = false;
-        while (now < Math.Min(turn, End) && waiter.RecentStatus == WaiterStatus.Awake && PreciseTimer.IsAvailable)
+        for (bool goesOn = true; goesOn && now < Math.Min(turn, End) && waiter.RecentStatus == WaiterStatus.Awake && PreciseTimer.IsAvailable; goesOn = keptPace)
         {
             long start = now;
             int entries = target.Entries;
@@ -75,13 +75,9 @@ internal sealed class Restriction
 
             // Entries are whole, so where a nap sees only a few, a lead or lag of less than one is carried over.
             _lead = Math.Min(1, _lead + ((_napRate - _rateToBeat) * (now - start)));
-            keptPace = _lead > -1;
+            keptPace = _lead > -1 && _napRate > 0;
             _lead = keptPace ? _lead : 0;
             _credit = keptPace ? Math.Min(_credit + 1, 8) : _credit - 2;
-            if (!keptPace)
-            {
-                break;
-            }
         }
 
         // The share of looks that find the lock held, times the time per entry, is the length of a hold. The looks are too far

@@ -86,7 +86,7 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
     {
         // Behind tasks, a thread of the pool may be waiting for a continuation that needs a thread of the pool. It says so at once:
         // a pool that takes it for running retires the thread that has that continuation, which then goes behind all other work.
-        bool tellThreadPool = (IsOrdered || (PassableUntil != Untimed && Queue!.Tasks != 0)) && Scheduler.IsPoolThread;
+        bool tellThreadPool = (IsOrdered || (IsPassable && (Queue!.Tasks != 0 || now >= _nativeUntil))) && Scheduler.IsPoolThread;
         Parks++;
         if (now < _nativeUntil && !tellThreadPool)
         {

@@ -77,6 +77,7 @@ internal struct WaitPolicy
             ? budget << doublings
             : budget << doublings >> Math.Max(0, Math.Min(_failures, MostHalvings) + doublings);
 
+        /// <summary>Nothing is learnt without a budget.</summary>
         public void Record(bool won, long used, long budget, int doublings = 0)
         {
             _failures = budget == 0 ? _failures : won ? Math.Min(_failures, MostHalvings) : _failures == 2 * Rarely ? Rarely + 1 : Math.Max(_failures, -doublings) + 1;

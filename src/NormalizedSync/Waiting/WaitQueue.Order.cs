@@ -187,10 +187,9 @@ internal sealed partial class WaitQueue
     private void Append(Waiter waiter, bool atFront = false)
     {
         _guard.CheckHeld();
-        bool isPassable = waiter.PassableUntil != Waiter.Untimed;
-        waiter.IsOrdered = _ordered + _tasks != 0 && !isPassable;
-        ListOf(waiter).Insert(waiter, atFront || waiter.Mode == WaitMode.Upgrade ? ListOf(waiter).First : waiter.IsOrdered ? _turns.FirstToPass() : null);
-        _turns.FirstPassable ??= isPassable ? waiter : null;
+        waiter.IsOrdered = _ordered + _tasks != 0 && !waiter.IsPassable;
+        Waiter? next = _turns.Join(waiter);
+        ListOf(waiter).Insert(waiter, atFront || waiter.Mode == WaitMode.Upgrade ? ListOf(waiter).First : next);
         _ordered += waiter.IsOrdered ? 1 : 0;
         waiter.QueuedIn = this;
         waiter.Status = WaiterStatus.Parked;
@@ -212,7 +211,7 @@ internal sealed partial class WaitQueue
     private void Remove(Waiter waiter, WaiterStatus status)
     {
         SetStatus(waiter, status, reserve: false);
-        _turns.FirstPassable = waiter == _turns.FirstPassable ? waiter.Next : _turns.FirstPassable;
+        _turns.Leave(waiter, status);
         ListOf(waiter).Remove(waiter);
         _ordered -= waiter.IsOrdered ? 1 : 0;
         _writersBeforeReaders = _shared.First is null ? NoBatch : _writersBeforeReaders;

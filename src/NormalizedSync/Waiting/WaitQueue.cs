@@ -33,9 +33,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     // All waiters but the shared ones, in order of arrival. hang reads this name.
     private WaiterList _line;
     private WaiterList _condition;
-    private int _reservations;
-    private int _ordered;
-    private int _tasks;
+    private int _reservations, _ordered, _tasks;
     private long _lastRelease;
     private QueueListing? _listing;
     private HandleMirror? _mirror;
@@ -340,12 +338,11 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     {
         _guard.Enter();
         ref nint word = ref Target.State;
-        nint seen;
-        do
+        nint seen = Atomic.Read(ref word);
+        while ((seen & Guarded) == 0 && Atomic.CompareExchange(ref word, seen | Guarded, seen) != seen)
         {
             seen = Atomic.Read(ref word);
         }
-        while ((seen & Guarded) == 0 && Atomic.CompareExchange(ref word, seen | Guarded, seen) != seen);
 
         _copy = seen & ~(Guarded | WriterBit);
     }

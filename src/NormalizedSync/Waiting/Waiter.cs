@@ -50,6 +50,8 @@ internal abstract class Waiter(nint threadId)
         }
     }
 
+    public bool IsPassable => PassableUntil != Untimed;
+
     /// <summary>The status as seen without the guard, which may be out of date at once.</summary>
     public WaiterStatus RecentStatus => (WaiterStatus)Atomic.Read(ref _status);
 

@@ -30,6 +30,36 @@ public class ReaderWriterTests(Computer computer)
     }
 
     [Test]
+    public void A_reader_with_a_short_timeout_gets_in_again_after_one_that_was_slow_to_wake() => Assert.That(
+        Scenario.Run(computer.Machine, scenario =>
+        {
+            var gate = new NormalizedReaderWriterLockSlim();
+            scenario.Repeat(4, _ =>
+            {
+                using var scope = gate.EnterWriteScope();
+                Work(200 * Microsecond);
+            });
+            Work(2 * Millisecond);
+            Me.WakeLatency = 4 * Millisecond;
+            gate.EnterReadScope().Dispose();
+            Me.WakeLatency = Computer.WakeLatency;
+            Work(2 * Millisecond);
+            int timeouts = 0;
+            while (timeouts < 10 && !gate.TryEnterReadLock(20))
+            {
+                timeouts++;
+            }
+
+            if (gate.IsReadLockHeld)
+            {
+                gate.ExitReadLock();
+            }
+
+            return timeouts;
+        }),
+        Is.InRange(1, 4));
+
+    [Test]
     public void With_one_write_in_four_most_threads_still_read_together()
     {
         Result result = Run(computer.Processors, write: Microsecond, read: 4 * Millisecond, between: _ => 0, writes: (thread, round) => (thread + round) % 4 == 0);

@@ -54,6 +54,48 @@ public partial class SemaphoreTests
         Quitter.TimeoutsFor(way),
         preemptions: 1);
 
+    [Test]
+    public void A_burst_of_tasks_passes_a_looping_thread_only_by_a_few() => Exhaust(
+        () =>
+        {
+            NormalizedSemaphoreSlim semaphore = HeldAfterATask();
+            Task<bool>[] tasks = [];
+            StartMany(2, "looping", _ => AsLooping(() =>
+            {
+                Take(semaphore);
+                Check(tasks.Count(task => task.IsCompleted) <= 16, "a bound on those who pass");
+                semaphore.Release();
+            }));
+            Settle();
+            Prepare(() => tasks = [.. Enumerable.Range(0, 30).Select(_ => semaphore.WaitAsync(Timeout.Infinite))]);
+            semaphore.Release();
+            Array.ForEach(tasks, task => Check(Await(task) && semaphore.Release() == 0));
+            JoinAndCheckCount(semaphore, 1);
+        },
+        preemptions: 0);
+
+    [Test]
+    public void A_task_passes_no_ordinary_thread_that_came_after_a_looping_one() => Exhaust(
+        () =>
+        {
+            NormalizedSemaphoreSlim semaphore = HeldAfterATask();
+            Task<bool> task = null!;
+            StartMany(3, "looping", _ => AsLooping(() => Visit(semaphore)));
+            Settle();
+            Start("ordinary", () =>
+            {
+                Take(semaphore);
+                Check(!task.IsCompleted, "the order of arrival");
+                semaphore.Release();
+            });
+            task = QueueTask(semaphore);
+            semaphore.Release();
+            Check(Await(task));
+            semaphore.Release();
+            JoinAndCheckCount(semaphore, 1);
+        },
+        preemptions: 0);
+
     private static NormalizedSemaphoreSlim HeldAfterATask()
     {
         var semaphore = new NormalizedSemaphoreSlim(1, 1);
