@@ -15,6 +15,7 @@ internal sealed class World
         new ReaderWriterWorkload(this, LockRecursionPolicy.NoRecursion, SpinPolicy.Default, readsPerWrite: 1000),
         new ReaderWriterWorkload(this, LockRecursionPolicy.SupportsRecursion, SpinPolicy.Default, readsPerWrite: 50),
         new ReaderWriterWorkload(this, LockRecursionPolicy.NoRecursion, SpinPolicy.NoSpin, readsPerWrite: 2),
+        new ReplyWorkload(this),
         new AsyncLockWorkload(this),
         new EventWorkload(this),
         new SpinWorkload(this),

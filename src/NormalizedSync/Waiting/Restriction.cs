@@ -45,7 +45,7 @@ internal sealed class Restriction
         Restriction? restriction = queue.Restriction;
         if (now < restriction?.End)
         {
-            return thread.Id != restriction._runner && restriction.KeepsPace(thread.Pace);
+            return thread.Id != restriction._runner && restriction.KeepsPace(thread.Pace.TimePerEntry);
         }
 
         if (thread.Pace.MostlyWaits && !(now < restriction?._nextWindow) && queue.Target.Entries is not 0 and int entries)
@@ -114,7 +114,7 @@ internal sealed class Restriction
     private static long Double(long period) => Math.Min(Math.Max(2 * period, ShortestPeriod), WaitPolicy.Rarely * WaitPolicy.Turn);
 
     /// <summary>Two equal threads each see two entries for one of their own. One that sees more, or stays away for longer, cannot keep the lock busy alone.</summary>
-    private bool KeepsPace(in Pace thread) => thread.TimePerEntry * _rateToBeat <= 1 + Math.Min(1, MostSaved * _rateToBeat);
+    private bool KeepsPace(float timePerEntry) => timePerEntry * _rateToBeat <= 1 + Math.Min(1, MostSaved * _rateToBeat);
 
     /// <summary>Rates are taken over a turn, and the better of two counts: in the first, the sleepers may not have come back.</summary>
     private void EndWindow(ThreadRecord thread, int entries, long now)
@@ -136,7 +136,7 @@ internal sealed class Restriction
         _nextWindow = now + WaitPolicy.Turn;
 
         // A thread that is far faster than the lock was measured before the work changed.
-        if (earlier > 0 && _windowRate > 0 && KeepsPace(thread.Pace) && (thread.Pace.TimePerEntry + MostSaved) * _windowRate >= 1 && PreciseTimer.IsAvailable)
+        if (earlier > 0 && _windowRate > 0 && KeepsPace(thread.Pace.LatestTimePerEntry) && (thread.Pace.TimePerEntry + MostSaved) * _windowRate >= 1 && PreciseTimer.IsAvailable)
         {
             // After a period that paid, half of its looks still count.
             _holdTimes = _length == 0 ? 0 : _holdTimes / 2;
@@ -154,10 +154,9 @@ internal sealed class Restriction
         public bool MostlyWaits;
         public long LastWaitEnd;
 
-        /// <summary>Not counting its waits. It is the better of two measurements, since the thread may have been preempted in one.</summary>
-        public float TimePerEntry;
+        /// <summary>Not counting its waits. The first is the better of two measurements, since the thread may have been preempted in one.</summary>
+        public float TimePerEntry, LatestTimePerEntry;
 
-        private float _lastTimePerEntry;
         private long _since, _waited;
         private int _entries;
 
@@ -165,9 +164,9 @@ internal sealed class Restriction
         {
             if (now - _since >= WaitPolicy.Turn / 2)
             {
-                float earlier = _lastTimePerEntry;
-                _lastTimePerEntry = (float)(now - _since - _waited) / Math.Max(1, CurrentThread.Entries - _entries);
-                TimePerEntry = earlier == 0 ? _lastTimePerEntry : Math.Min(earlier, _lastTimePerEntry);
+                float earlier = LatestTimePerEntry;
+                LatestTimePerEntry = (float)(now - _since - _waited) / Math.Max(1, CurrentThread.Entries - _entries);
+                TimePerEntry = earlier == 0 ? LatestTimePerEntry : Math.Min(earlier, LatestTimePerEntry);
                 MostlyWaits = _waited * WaitShareDivisor >= now - _since;
                 _entries = CurrentThread.Entries;
                 _since = now;
