@@ -5,11 +5,9 @@ namespace NormalizedSync.Waiting;
 /// </summary>
 internal struct Backoff
 {
-    private readonly long _start;
-    private readonly long _deadline;
-    private readonly long _sleepAfter;
-    private readonly long _budget;
+    private readonly long _start, _deadline, _sleepAfter, _budget;
     private Spinner _spinner;
+    private long _leaves;
 
     public Backoff(long spinTime, long sleepAfter, long timeout)
     {
@@ -46,7 +44,9 @@ internal struct Backoff
         _spinner.Now = now;
         if (!_spinner.TryPause())
         {
-            if (LeaveProcessor(now, now - _start, _sleepAfter, _deadline - now))
+            // With more threads than processors, one yield outlasts the time for yielding, and a sleeper would preempt those that work.
+            bool maySleep = _sleepAfter == 0 || _leaves++ >= Tuning.Yields >> Tuning.Doublings;
+            if (LeaveProcessor(now, now - _start, maySleep ? _sleepAfter : Nanoseconds.Infinite, _deadline - now))
             {
                 observed?.AddSleep(now);
             }

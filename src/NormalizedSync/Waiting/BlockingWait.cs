@@ -190,7 +190,7 @@ internal partial struct BlockingWait
     {
         // In the queue a thread cannot check for an interrupt: the exception would run handlers while others rely on it.
         long start = _now, end = Nanoseconds.Add(start, _waiter is null ? time : Math.Min(time, Tuning.InterruptLatency));
-        var spinner = new Spinner(start, Math.Min(_deadline, end));
+        var spinner = new Spinner(start, Math.Min(_deadline, end), isEager: _queue.Target.Kind == WaitKind.Event);
         int spinners = 0;
         try
         {

@@ -1,7 +1,7 @@
 namespace NormalizedSync.Waiting;
 
-/// <summary>Pauses for a time, in gaps that grow by half. The caller polls its state after each gap.</summary>
-internal struct Spinner(long now, long end)
+/// <summary>Pauses for a time, in gaps that grow by half. The caller polls after each. Where that slows no holder, it is eager: they grow by an eighth.</summary>
+internal struct Spinner(long now, long end, bool isEager = false)
 {
     /// <summary>The last reading of the clock. A caller that lets time pass between two pauses sets it.</summary>
     public long Now = now;
@@ -31,7 +31,7 @@ internal struct Spinner(long now, long end)
             return false;
         }
 
-        long gap = Math.Min(Tuning.ShortestGap + ((Now - _start) / 2), Tuning.LongestGap);
+        long gap = Math.Min(isEager ? (Now - _start) / 8 : Tuning.ShortestGap + ((Now - _start) / 2), Tuning.LongestGap);
         Pause(Math.Min(gap, _end - Now));
         return true;
     }
