@@ -97,7 +97,7 @@ public partial struct NormalizedSpinWait
             return false;
         }
 
-        var backoff = new Backoff(policy.SpinNanoseconds, policy.SleepAfterNanoseconds, timeout);
+        var backoff = new Backoff(policy.SpinNanoseconds, policy.SleepAfterNanoseconds, timeout, policy.Doublings);
         using PollingWait? observed = backoff.Observe(Recorder.Instance, condition);
         observed?.Show();
         while (backoff.TryWait(observed))

@@ -39,7 +39,7 @@ public sealed class SpinPolicy
     private SpinPolicy(string name, long spinTime, long sleepAfter)
         : this(Nanoseconds.ToTimeSpan(spinTime), Nanoseconds.ToTimeSpan(sleepAfter)) => _name = name;
 
-    /// <summary>Spins for about the cost of parking and waking a thread, and on a lock up to four times as long where that wins.</summary>
+    /// <summary>Spins for about the cost of parking and waking a thread, and up to four times as long on a lock where that wins, or in <c>SpinUntil</c> beside busy processes.</summary>
     public static SpinPolicy Balanced => s_balanced ?? Atomic.Publish(ref s_balanced, new(nameof(Balanced), Tuning.SpinTime, Tuning.SleepAfter));
 
     /// <summary>Spins longer, and a <see cref="NormalizedSpinWait"/> never sleeps. Each such waiter keeps a processor busy.</summary>
@@ -72,6 +72,8 @@ public sealed class SpinPolicy
 
     internal long SleepAfterNanoseconds { get; }
 
+    internal int Doublings => this == s_balanced ? Tuning.Doublings : 0;
+
     /// <summary>Returns the name of a built-in policy, or the budgets of any other.</summary>
     public override string ToString() => _name ?? $"SpinTime = {SpinTime}, SleepAfter = {SleepAfter}";
 
@@ -85,5 +87,5 @@ public sealed class SpinPolicy
     }
 
     internal BlockingWait BeginWait(WaitQueue queue, WaitMode mode, long timeout, CancellationToken token) =>
-        new(queue, mode, SpinNanoseconds, timeout, token, this == s_balanced && queue.Target.Kind == WaitKind.Lock ? Tuning.Doublings : 0);
+        new(queue, mode, SpinNanoseconds, timeout, token, queue.Target.Kind == WaitKind.Lock ? Doublings : 0);
 }

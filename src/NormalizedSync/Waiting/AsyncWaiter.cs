@@ -77,9 +77,8 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
     public void MoveTo(WaitQueue queue)
     {
         Status = WaiterStatus.Idle;
-        _queue = queue;
         _observed = null;
-        queue.TryJoin(this, ref Listing);
+        (_queue = queue).TryJoin(this, ref Listing);
     }
 
     /// <summary>Tells the caller how the wait has ended. The waiter is reusable if no callback can reach it any more.</summary>

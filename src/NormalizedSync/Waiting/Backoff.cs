@@ -9,14 +9,17 @@ internal struct Backoff
     private Spinner _spinner;
     private long _leaves;
 
-    public Backoff(long spinTime, long sleepAfter, long timeout)
+    public Backoff(long spinTime, long sleepAfter, long timeout, int doublings = 0)
     {
         Scheduler.NotifyDebugger();
         _budget = Spinner.Budget(spinTime);
         _start = Spinner.Start(_budget);
         _deadline = Nanoseconds.Add(_start, timeout);
-        _sleepAfter = sleepAfter;
-        _spinner = new Spinner(_start, Math.Min(_deadline, Nanoseconds.Add(_start, ThreadRecord.Current.Policy.SignalSpin.Of(_budget))));
+
+        // Beside busy processes, a wait that may spin longer does that instead of yielding. It covers the wake-up of a thread that sleeps in turn.
+        ref WaitPolicy policy = ref ThreadRecord.Current.Policy;
+        _sleepAfter = doublings == 0 || policy.MayYield(_start) ? sleepAfter : 0;
+        _spinner = new Spinner(_start, Math.Min(_deadline, Nanoseconds.Add(_start, _sleepAfter == sleepAfter ? policy.SignalSpin.Of(_budget) : _budget << doublings)));
     }
 
     /// <summary>Tells the diagnostics of this wait. Null if nobody listens.</summary>
@@ -77,6 +80,7 @@ internal struct Backoff
         }
 
         Scheduler.Yield();
+        ThreadRecord.Current.Policy.RecordYield(now, Clock.Now);
         return false;
     }
 }

@@ -7,7 +7,6 @@ internal struct Spinner(long now, long end, bool isEager = false)
     public long Now = now;
 
     private readonly long _start = now;
-    private readonly long _end = end;
 
     /// <summary>The time to spin under a policy: none on one processor, where the awaited thread cannot run meanwhile.</summary>
     public static long Budget(long spinTime) => Cpu.Count > 1 ? spinTime : 0;
@@ -26,13 +25,13 @@ internal struct Spinner(long now, long end, bool isEager = false)
     /// <summary>Pauses for the next gap. False, at once, if the time is spent.</summary>
     public bool TryPause()
     {
-        if (Now >= _end)
+        if (Now >= end)
         {
             return false;
         }
 
         long gap = Math.Min(isEager ? (Now - _start) / 8 : Tuning.ShortestGap + ((Now - _start) / 2), Tuning.LongestGap);
-        Pause(Math.Min(gap, _end - Now));
+        Pause(Math.Min(gap, end - Now));
         return true;
     }
 

@@ -24,9 +24,7 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
 
     private CancellationTokenRegistration _registration;
     private long _nativeUntil;
-    private int _serial;
-    private int _isReporting;
-    private int _wakePending;
+    private int _serial, _isReporting, _wakePending;
 
     /// <summary>Differs from one wait to the next, so that a reader without the guard can tell them apart.</summary>
     public int Serial => Atomic.Read(ref _serial);

@@ -7,7 +7,7 @@ namespace NormalizedSync.Waiting;
 //
 // - Tasks, and as in the runtime's semaphore, the threads behind them.
 // - Readers whose turn has come. A waiting writer stops new readers. The writers that wait as the first of them enters go one
-//   after another, and further ones until the readers have waited for a Turn. Then all waiting readers enter together.
+//   after another, and further ones until the readers have waited for a turn (Turns.cs). Then all waiting readers enter together.
 //
 // A thread that enters in a tight loop would be behind a task again at once, and every entry would cost a context switch. So it is
 // passable: it stays at the end of the queue, is served as if there were no tasks, and they let one such thread ahead in each turn.
@@ -22,8 +22,7 @@ internal sealed partial class WaitQueue
 
     // The parked ones are at the end, so nobody walks past those that have been woken.
     private WaiterList _shared;
-    private int _writers;
-    private int _writersBeforeReaders = NoBatch;
+    private int _writers, _writersBeforeReaders = NoBatch;
 
     private nint WriterBit => _writers == 0 ? 0 : WriterWaits;
 
