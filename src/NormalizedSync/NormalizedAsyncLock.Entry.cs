@@ -75,8 +75,7 @@ public sealed partial class NormalizedAsyncLock
         private SourceLine _site;
         private Scope _scope;
         private CancellationToken _canceledBy;
-        private bool _wasCanceledBefore;
-        private bool _isReusable;
+        private bool _wasCanceledBefore, _isReusable;
 
         public static Entry Wait(NormalizedAsyncLock gate, long timeout, SourceLine site, CancellationToken token)
         {

@@ -183,9 +183,17 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
         Throw.IfDisposed(this, _disposed);
         token.ThrowIfCancellationRequested();
         bool isSet = IsSet;
+
+        // A quick answer is over before a wait could begin. So the first sixteenth of the spin polls after every pause, and is not reported.
+        long first = Math.Min(Math.Min(Spinner.Budget(_spinTime), Tuning.SpinTime) / 16, timeout), end = first == 0 ? 0 : Clock.Now + first;
+        for (int polls = 1; first != 0 && !isSet && (polls % Tuning.PausesPerClockRead != 0 || Clock.Now < end); polls++, isSet = IsSet)
+        {
+            Cpu.Pause(1);
+        }
+
         if (!isSet && timeout != 0)
         {
-            new BlockingWait(Queue, WaitMode.Shared, _spinTime, timeout, token).Take(ref isSet);
+            new BlockingWait(Queue, WaitMode.Shared, _spinTime - first, timeout, token).Take(ref isSet);
         }
 
         return isSet;

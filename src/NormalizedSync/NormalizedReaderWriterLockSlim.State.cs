@@ -43,12 +43,10 @@ public partial class NormalizedReaderWriterLockSlim : IReadWriteWaitable
     private ReaderSlots _slots;
 
     // Each of these two equals a thread's id only while that thread holds the lock, and only that thread writes it.
-    private nint _firstReader;
-    private nint _owner;
+    private nint _firstReader, _owner;
 
     // Only the owner changes these. The last counts all writes so far, for concurrency restriction.
-    private int _writes;
-    private int _upgrades;
+    private int _writes, _upgrades;
     private bool _ownerReads;
     private int _entries;
 

@@ -8,13 +8,11 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
 {
     private const nint Permit = 2;
 
-    private static Task<bool>? s_taken;
-    private static Task<bool>? s_timedOut;
+    private static Task<bool>? s_taken, s_timedOut;
 
     private nint _state;
     private WaitQueue? _queue;
-    private int _disposed;
-    private int _entries;
+    private int _disposed, _entries;
 
     // While permits are tracked there is a ledger, and the count below which a release is fast is 0 instead of the maximum.
     private PermitLedger? _ledger;

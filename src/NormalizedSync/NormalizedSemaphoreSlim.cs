@@ -11,8 +11,7 @@ public partial class NormalizedSemaphoreSlim : IDisposable
     /// <summary>More than a queue of the thread pool holds before it must grow.</summary>
     private const int ManyTasks = 32;
 
-    private readonly int _maxCount;
-    private readonly int _initialCount;
+    private readonly int _maxCount, _initialCount;
     private readonly SpinPolicy _policy;
 
     /// <inheritdoc cref="NormalizedSemaphoreSlim(int, int, string, SpinPolicy)"/>

@@ -27,8 +27,7 @@ internal sealed class Restriction
 
     private nint _runner;
     private int _entries;
-    private long _windowStart, _nextWindow;
-    private long _length, _rest;
+    private long _windowStart, _nextWindow, _length, _rest;
 
     // In entries per nanosecond.
     private float _windowRate, _napRate, _rateToBeat;

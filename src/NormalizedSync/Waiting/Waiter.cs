@@ -14,8 +14,7 @@ internal abstract class Waiter(nint threadId)
     /// <summary>The queue that the waiter has joined, or null. Only that queue's guard changes it, so any guard's holder may test it.</summary>
     public WaitQueue? QueuedIn;
 
-    public Waiter? Next;
-    public Waiter? Previous;
+    public Waiter? Next, Previous;
 
     /// <summary>The link of the one <see cref="WakeList"/> that has this waiter.</summary>
     public Waiter? NextToWake;
