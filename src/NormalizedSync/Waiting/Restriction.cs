@@ -6,7 +6,7 @@ namespace NormalizedSync.Waiting;
 /// </summary>
 /// <remarks>
 /// A period goes on while the lock is entered as often as it was before. But entries are no progress where threads poll for
-/// each other's work, so the runner must also hold the lock for longer than a failed poll takes. Periods that pay grow, and so do
+/// each other's work, so the runner must also hold the lock for longer than a failed poll takes, and where entries were few, for most of their time. Periods that pay grow, and so do
 /// the rests after those that do not. The fields are hints without a guard: a lost update costs only time.
 /// </remarks>
 internal sealed class Restriction
@@ -92,7 +92,7 @@ internal sealed class Restriction
             _looks += isHeld || target.Entries != entries ? 1 : 0;
         }
 
-        if ((_credit < 0 || _holdTimes < _looks * LeastHold) && End != 0)
+        if ((_credit < 0 || _holdTimes < _looks * Math.Max(LeastHold, ((1 / _rateToBeat) - MostSaved) / 2)) && End != 0)
         {
             // One failure after periods that paid is most likely a pause of the program.
             _rest = _length > ShortestPeriod ? _rest : Double(2 * _rest);
