@@ -69,7 +69,7 @@ public partial class NormalizedSemaphoreSlim
     private WaitQueue CreateQueue()
     {
         // Threads that arrive together do not take the guard one after another.
-        for (var queue = new WaitQueue(this, Recorder.Instance); Atomic.Read(ref _queue) is null; _loneGuard.AwaitExit())
+        for (var queue = new WaitQueue(this, Recorder.Instance, IsSignal); Atomic.Read(ref _queue) is null; _loneGuard.AwaitExit())
         {
             try { }
             finally

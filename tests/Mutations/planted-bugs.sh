@@ -175,7 +175,7 @@ plant 'Task: it joins before a passable thread that has left' Waiting/Turns.cs "
     'waiter == FirstPassable ? waiter.Next : FirstPassable' 'FirstPassable'
 
 plant 'Task: it passes no thread' $blocking 'TasksAndThreadsTests.Linux_8.*One_task' \
-    'queue.HasHadTasks && ' 'false && '
+    'queue.LetsTasksPass && ' 'false && '
 
 plant 'Task: it lets no thread ahead' Waiting/Turns.cs 'TasksAndThreadsTests.Linux_8.*never_pause' \
     'isDue ? first.Next : first' 'first'

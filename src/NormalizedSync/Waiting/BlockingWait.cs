@@ -32,9 +32,7 @@ internal partial struct BlockingWait
 
         _now = _start = Spinner.Start(_budget);
         _thread.Pace.BeginWait(_start);
-
-        // A signal's releases are not paired with its waits, so there the order decides whether one is too many.
-        _isPassable = queue.HasHadTasks && _thread.Pace is { MostlyWaits: true, TimePerEntry: < Turns.ShortWork } && queue.Target is not IPermitSource { IsSignal: true };
+        _isPassable = queue.LetsTasksPass && _thread.Pace is { MostlyWaits: true, TimePerEntry: < Turns.ShortWork };
 
         // A lock's waiter never yields, as the runtime's does not: beside busy processes, a yield would delay it by a time slice.
         // Passable threads that yielded would keep the holder's continuation from a processor.

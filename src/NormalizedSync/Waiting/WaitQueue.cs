@@ -12,7 +12,7 @@ namespace NormalizedSync.Waiting;
 /// No wake-up is lost, because a waiter sets the bit with the same atomic update that reads the word. A release either came
 /// before that and is seen, or fails its compare-exchange and comes here. An Awake thread returns here before it parks or leaves.
 /// </remarks>
-internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observer)
+internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observer, bool isSignal = false)
 {
     public const nint Guarded = 1;
 
@@ -46,7 +46,8 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
 
     public int Tasks => _tasks;
 
-    public bool HasHadTasks { get; private set; }
+    /// <summary>Once it has had one. Never a signal, whose releases are not paired with waits: there the order decides whether one is too many.</summary>
+    public bool LetsTasksPass { get; private set; }
 
     /// <summary>Whether barging is ruled out just now.</summary>
     public bool IsReserved => Atomic.Read(ref _reservations) != 0;
@@ -194,7 +195,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
             {
                 (_listing = listing!).Show(Target);
                 listing = null;
-                HasHadTasks = true;
+                LetsTasksPass = !isSignal;
             }
 
             Append(waiter);

@@ -105,7 +105,7 @@ public partial class SemaphoreTests
             WaitQueue queue = ((IWaitable)semaphore).Queue;
             Task<bool> task = semaphore.WaitAsync(Timeout.Infinite);
             semaphore.Release();
-            Check(task.IsCompleted && queue.HasHadTasks);
+            Check(task.IsCompleted && queue.LetsTasksPass);
         });
         return semaphore;
     }
