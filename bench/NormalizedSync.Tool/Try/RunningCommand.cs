@@ -14,7 +14,8 @@ internal sealed class RunningCommand : IAsyncDisposable
     private readonly string _id = Guid.NewGuid().ToString();
     private readonly double _cpuBefore = OperatingSystem.IsWindows() ? 0 : CpuOfEndedChildren();
     private readonly Process _process;
-    private readonly Task<Printed>[] _streams;
+    private readonly Printed _output = new(), _errors = new();
+    private readonly Task _reading;
 
     public RunningCommand(ProcessStartInfo start, Figure? figure)
     {
@@ -29,7 +30,7 @@ internal sealed class RunningCommand : IAsyncDisposable
             throw new ToolException(failure.Message);
         }
 
-        _streams = [Task.Run(() => ReadAsync(_process.StandardOutput, figure)), Task.Run(() => ReadAsync(_process.StandardError, figure))];
+        _reading = Task.WhenAll(Task.Run(() => ReadAsync(_process.StandardOutput, figure, _output)), Task.Run(() => ReadAsync(_process.StandardError, figure, _errors)));
     }
 
     public int? ExitCode => _process.HasExited ? _process.ExitCode : null;
@@ -56,13 +57,18 @@ internal sealed class RunningCommand : IAsyncDisposable
     {
         ProcessTree.Kill(_process.HasExited ? [] : [_process.Id]);
         await _process.WaitForExitAsync();
-        ProcessTree.Kill(ProcessTree.Marked($"{Marker}={_id}"));
 
-        // A descendant that was not found keeps the pipes open.
-        await Task.WhenAny(Task.WhenAll(_streams), Task.Delay(TimeSpan.FromSeconds(5)));
-        Printed[] printed = await Task.WhenAll(_streams.Select(stream => stream.IsCompleted ? stream : Task.FromResult(new Printed())));
-        string? line = printed[1].Crash ?? printed[1].Last ?? printed[0].Last;
-        return (printed[0].Figure ?? printed[1].Figure, line?.Length > LongestQuote ? line[..LongestQuote] + "..." : line);
+        // A descendant keeps the pipes open. One that is just starting a program shows no environment, and one that has cleared it never does.
+        var waited = Stopwatch.StartNew();
+        do
+        {
+            ProcessTree.Kill(ProcessTree.Marked($"{Marker}={_id}"));
+        }
+        while (await Task.WhenAny(_reading, Task.Delay(100)) != _reading && waited.Elapsed.TotalSeconds < 5);
+
+        await (_reading.IsCompleted ? _reading : Task.CompletedTask);
+        string? line = _errors.Crash ?? _errors.Last ?? _output.Last;
+        return (_output.Figure ?? _errors.Figure, line?.Length > LongestQuote ? line[..LongestQuote] + "..." : line);
     }
 
     public async ValueTask DisposeAsync()
@@ -73,17 +79,14 @@ internal sealed class RunningCommand : IAsyncDisposable
         }
     }
 
-    private static async Task<Printed> ReadAsync(StreamReader stream, Figure? figure)
+    private static async Task ReadAsync(StreamReader stream, Figure? figure, Printed printed)
     {
-        var printed = new Printed();
         while (await stream.ReadLineAsync() is { } line)
         {
             printed.Figure = figure?.Find(line) ?? printed.Figure;
             printed.Crash ??= line.StartsWith("Unhandled exception.", StringComparison.Ordinal) ? line : null;
             printed.Last = string.IsNullOrWhiteSpace(line) ? printed.Last : line;
         }
-
-        return printed;
     }
 
     private static double CpuOfEndedChildren()
