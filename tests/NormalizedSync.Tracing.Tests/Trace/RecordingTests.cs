@@ -122,19 +122,17 @@ public class RecordingTests(string framework) : TraceFixture
     private static Child UnderWay(Child tool)
     {
         string[] files = [.. RecordingFiles(tool.Printed("Recording")).Values];
-        for (int blocks = 0; blocks < 8; blocks++)
-        {
-            long before = Bytes();
-            Patience.Until(() => Bytes() > before);
-        }
 
+        // Each file begins with a few writes. Only that of the samples goes on growing quickly.
+        HashSet<long>[] lengths = [.. files.Select(_ => new HashSet<long>())];
+        Patience.Until(() => files.Where((path, index) => lengths[index].Add(Length(path)) && lengths[index].Count > 8).Any());
         return tool;
 
-        long Bytes() => files.Sum(path =>
+        static long Length(string path)
         {
             using var file = new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
             return file.Length;
-        });
+        }
     }
 
     private Child Stuck() => new Child(Plain(framework, "stuck")).Printed("ready");
