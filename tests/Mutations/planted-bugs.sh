@@ -246,7 +246,7 @@ plant 'Invariant: the line changes without the guard' $queue "$lock.*Two_threads
             {
                 Append(waiter);
             }
-' 'if (waiter.Status == WaiterStatus.Idle) { Append(waiter); } Enter();' 'CheckHeld expected'
+            else ' 'if (waiter.Status == WaiterStatus.Idle) { Append(waiter); } Enter(); ' 'CheckHeld expected'
 
 plant 'Invariant: a status is skipped' $order "$condition.*One_pulse" \
     '_condition.Remove(waiter);' '_condition.Remove(waiter); waiter.Status = WaiterStatus.Idle;' MayFollow
