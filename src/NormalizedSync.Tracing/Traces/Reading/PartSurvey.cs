@@ -74,7 +74,9 @@ internal sealed class PartSurvey
         try
         {
             using Stream events = part.Open();
-            using var source = new EventPipeEventSource(events);
+
+            // Not disposed: only its finalizer frees its native table of events, and Dispose suppresses that.
+            var source = new EventPipeEventSource(events);
             subscribe(source);
             _ = source.Process();
             return null;
