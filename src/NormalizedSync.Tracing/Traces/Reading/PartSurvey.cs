@@ -33,9 +33,9 @@ internal sealed class PartSurvey
 #pragma warning restore CS0618
                 }
 
-                // The time that the rundown takes is not part of what was recorded.
-                To = isInRundown ? To : Math.Max(To, any.TimeStampRelativeMSec);
+                // The runtime marks a session's end with an event. The rundown begins up to 100 ms later, and open waits must not last until then.
                 isInRundown |= any.ProviderGuid == ClrRundownTraceEventParser.ProviderGuid;
+                To = isInRundown ? To : Math.Max(To, any.TimeStampRelativeMSec);
                 Lost = source.EventsLost;
                 progress();
             };
