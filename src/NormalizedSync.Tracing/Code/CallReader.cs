@@ -144,6 +144,7 @@ internal sealed class CallReader
         Calls.Add(new(offset, callee, _names.LocalToken(handle), field, isEndless)
         {
             Parameters = callee.BlocksOn is null ? [] : _names.Parameters(handle),
+            Result = callee.Name is "GetAwaiter" or "SetResult" ? _names.TypeArgument(handle) : "",
             IsOnNewObject = previous.Code == ILOpCode.Newobj,
         });
 

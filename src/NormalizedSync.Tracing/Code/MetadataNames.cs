@@ -51,6 +51,18 @@ internal sealed class MetadataNames(MetadataReader metadata)
         return types[1..];
     }
 
+    /// <summary>The first type argument of a called method's type. Empty if there is none, or it is generic itself.</summary>
+    public string TypeArgument(EntityHandle handle)
+    {
+        if (Parts(handle).Type is not { Kind: HandleKind.TypeSpecification } type)
+        {
+            return "";
+        }
+
+        BlobReader signature = metadata.GetBlobReader(metadata.GetTypeSpecification((TypeSpecificationHandle)type).Signature);
+        return signature.ReadSignatureTypeCode() == SignatureTypeCode.GenericTypeInstance && ReadType(ref signature, 0).Length > 0 && signature.ReadCompressedInteger() > 0 ? ReadType(ref signature, 0) : "";
+    }
+
     /// <summary>The token of a called method that this module defines, or 0.</summary>
     public int LocalToken(EntityHandle handle) =>
         Definition(handle) is { Kind: HandleKind.MethodDefinition } method ? MetadataTokens.GetToken(method) : 0;

@@ -24,6 +24,9 @@ internal sealed record Call(int Offset, Member Callee, int Token, Field? Receive
     /// <summary>The types of the parameters, if the call may block.</summary>
     public IReadOnlyList<string> Parameters { get; init; } = [];
 
+    /// <summary>The type of the result, if the call gets an awaiter or ends an async method.</summary>
+    public string Result { get; init; } = "";
+
     public bool HasTimeout => !IsEndless && Parameters.Any(type => type is "System.Int32" or "System.TimeSpan");
 
     /// <summary>Whether it is made on an object that nothing else can have, as in <c>new ManualResetEvent(false).WaitOne()</c>.</summary>

@@ -2,6 +2,8 @@ using System.Net;
 using System.Net.Http;
 using System.Net.Sockets;
 using System.Threading.Channels;
+using System.Threading.RateLimiting;
+using System.Threading.Tasks.Dataflow;
 
 namespace Shop;
 
@@ -15,7 +17,8 @@ internal static class Awaits
         Leaks.Start();
         Truth.Measure(seconds, [
             Repeat(8, Uploads.SendAsync), Repeat(1, Readings.ProduceAsync), Repeat(4, Drafts.SaveAsync), Repeat(3, Drafts.PublishAsync),
-            Repeat(5, Printers.PrintAsync), Repeat(4, Ledgers.PostAsync), Repeat(4, Downloads.GetAsync)]);
+            Repeat(5, Printers.PrintAsync), Repeat(4, Ledgers.PostAsync), Repeat(4, Downloads.GetAsync),
+            Repeat(3, Invoices.FileAsync), Repeat(3, Partners.CallAsync), Repeat(3, Thumbnails.SubmitAsync)]);
 
         static Action Repeat(int loops, Func<Task> job) => () => Task.WaitAll([.. Enumerable.Range(0, loops).Select(async _ =>
         {
@@ -133,6 +136,67 @@ internal static class Drafts
         {
             public void Dispose() => door._one.Release();
         }
+    }
+}
+
+/// <summary>A lock that is its own scope, behind an interface.</summary>
+internal static class Invoices
+{
+    public static IDesk Desk { get; } = new OneDesk();
+
+    public static async Task FileAsync()
+    {
+        long start = Truth.Now();
+        using (await Desk.SitAsync())
+        {
+            Truth.Waited("Invoices.Desk", start);
+            await Task.Delay(20);
+        }
+    }
+
+    public interface IDesk
+    {
+        Task<IDisposable> SitAsync();
+    }
+
+    private sealed class OneDesk : IDesk, IDisposable
+    {
+        private static readonly SemaphoreSlim s_chair = new(1);
+
+        public async Task<IDisposable> SitAsync()
+        {
+            await s_chair.WaitAsync();
+            return this;
+        }
+
+        public void Dispose() => s_chair.Release();
+    }
+}
+
+/// <summary>A rate limiter behind a delegate, as Polly has it.</summary>
+internal static class Partners
+{
+    private static readonly ConcurrencyLimiter s_limiter = new(new() { PermitLimit = 1, QueueLimit = 100 });
+    private static readonly Func<ValueTask<RateLimitLease>> s_admit = () => s_limiter.AcquireAsync();
+
+    public static async Task CallAsync()
+    {
+        long start = Truth.Now();
+        using RateLimitLease lease = await s_admit();
+        Truth.Waited("Partners.s_admit", start);
+        await Task.Delay(20);
+    }
+}
+
+internal static class Thumbnails
+{
+    private static readonly ActionBlock<int> s_block = new(_ => Task.Delay(20), new() { BoundedCapacity = 1 });
+
+    public static async Task SubmitAsync()
+    {
+        long start = Truth.Now();
+        await s_block.SendAsync(1);
+        Truth.Waited("Dataflow", start);
     }
 }
 

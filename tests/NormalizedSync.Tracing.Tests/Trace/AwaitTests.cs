@@ -18,6 +18,9 @@ public class AwaitTests(string framework) : TraceFixture
     [TestCase("Drafts.s_publishing", "semaphore", "Drafts.PublishAsync", "Drafts.PublishAsync")]
     [TestCase("Printers.s_idle", "pool", "Printers.PrintAsync", "Printers.PrintAsync")]
     [TestCase("Ledgers.s_turns", "asyncLock", "Ledgers.PostAsync", "Ledgers.PostAsync")]
+    [TestCase("Invoices.Desk", "semaphore", "Invoices.FileAsync", "Invoices.FileAsync")]
+    [TestCase("Partners.s_admit", "semaphore", "Partners.CallAsync", "Partners.CallAsync")]
+    [TestCase("Dataflow", "queue", "Thumbnails.SubmitAsync", null)]
     [TestCase("HttpClient", "pool", "Downloads.GetAsync", null)]
     public void An_await_is_timed_to_20_percent_and_has_its_line_and_its_holder(string name, string kind, string waiter, string holder)
     {

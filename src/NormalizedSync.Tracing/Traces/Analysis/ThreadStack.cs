@@ -28,6 +28,8 @@ internal sealed class ThreadStack
     /// <summary>The platform's type, if it waits for a lock or a queue that is inside one.</summary>
     public string? Container { get; init; }
 
+    public bool IsChannelFull => Type == WaitType.Queue && Container is null;
+
     /// <summary>The class in which it waits.</summary>
     public string Owner { get; init; } = "";
 

@@ -99,7 +99,7 @@ internal sealed class AwaitCensus(Ledger ledger, AwaitReader reader, AwaitTracke
                where each.Call.Waits != WaitType.None
                let wait = each.Call.Describe()
                let count = each.Chain.Count * (wait.Stack.Container == AwaitReader.HttpClient ? Math.Max(0, 1 - (connecting / requests)) : 1)
-               let key = wait.Stack.Type == WaitType.Queue && !holders.Contains(wait.Key!) ? Loan.AnyQueue : wait.Key
+               let key = wait.Stack.IsChannelFull && !holders.Contains(wait.Key!) ? Loan.AnyQueue : wait.Key
                where count > 0
                select new Waiting(each.Call.Method, wait.Stack, count, each.Chain, [.. holders[key ?? ""]]),
         ];

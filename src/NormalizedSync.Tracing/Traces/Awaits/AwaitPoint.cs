@@ -40,7 +40,8 @@ internal sealed class AwaitPoint(Frame frame)
 
     public bool Reads => Awaited is { Callee: var callee } && Lending.IsChannelRead(callee);
 
-    public bool Writes => Type == WaitType.Queue;
+    /// <summary>Whether it waits for room in a channel.</summary>
+    public bool Writes => Type == WaitType.Queue && Container is null;
 
     public bool Iterates => Awaited?.Callee.Name == "MoveNextAsync";
 

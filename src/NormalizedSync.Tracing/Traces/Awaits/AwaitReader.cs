@@ -4,6 +4,7 @@ namespace NormalizedSync.Tracing.Traces;
 internal sealed class AwaitReader(CodeMap code)
 {
     public const string HttpClient = "HttpClient";
+    public const string RateLimiter = "RateLimiter";
 
     private const string Compiler = "System.Runtime.CompilerServices.";
     private const string HttpPool = "System.Net.Http.HttpConnectionPool";
@@ -110,11 +111,17 @@ internal sealed class AwaitReader(CodeMap code)
         {
             Loan? takes = Array.Find(loans, loan => loan.Start == each.Suspend.Offset).Loan;
             (WaitType type, Call? primitive) = Classify(method, each.Made, isBracketed: takes is not null);
+
+            // A limiter shows by its lease, also where it is called through a delegate.
+            (type, string? container) = each.Awaiter?.Result == "System.Threading.RateLimiting.RateLimitLease" ? (WaitType.Semaphore, RateLimiter)
+                : each.Made?.Callee is { Primitive: "Dataflow.DataflowBlock", Name: "SendAsync" } ? (WaitType.Queue, "Dataflow")
+                : (type, null);
             return new AwaitPoint(body.At(each.Made ?? each.Awaiter ?? each.Suspend))
             {
                 Offset = each.Suspend.Offset,
                 Awaited = each.Made,
                 Type = type,
+                Container = container,
                 IsPrimitive = primitive is not null,
                 Receiver = (primitive ?? each.Made) is { } call ? Lending.FieldOf(call) : null,
                 Takes = takes,
@@ -133,7 +140,8 @@ internal sealed class AwaitReader(CodeMap code)
             case { Acquires: WaitType.AsyncLock }:
                 return (WaitType.AsyncLock, made);
             case { Acquires: WaitType.Semaphore }:
-                return (isBracketed || Lending.ByName(method.Member) != WaitType.None || IsGivenBack(call => call.Releases == WaitType.Semaphore) ? WaitType.Semaphore : WaitType.None, made);
+                return (isBracketed || Lending.ByName(method.Member) != WaitType.None || Lending.ReturnsScope(method) || IsGivenBack(call => call.Releases == WaitType.Semaphore)
+                    ? WaitType.Semaphore : WaitType.None, made);
             case { } callee when Lending.IsChannelWrite(callee):
                 return (WaitType.Queue, made);
             case { } callee when Lending.IsChannelRead(callee):
@@ -165,7 +173,7 @@ internal sealed class AwaitReader(CodeMap code)
         (WaitType type, string? container) = body.Member switch
         {
             var method when method.Primitive.StartsWith("TaskCompletionSourceWithCancellation", StringComparison.Ordinal) && frames.Any(frame => frame.Member.TypeStarts(HttpPool)) => (WaitType.Pool, HttpClient),
-            var method when method.Type.Contains(".RateLimiting.", StringComparison.Ordinal) && method.Type.Contains("Wait", StringComparison.Ordinal) => (WaitType.Semaphore, "RateLimiter"),
+            var method when method.Type.Contains(".RateLimiting.", StringComparison.Ordinal) && method.Type.Contains("Wait", StringComparison.Ordinal) => (WaitType.Semaphore, RateLimiter),
             _ => (WaitType.None, null),
         };
         return _withoutCode.GetValueOrDefault((body.Member, container)) ?? (_withoutCode[(body.Member, container)] = new(body) { Type = type, Container = container, IsPrimitive = container == HttpClient });

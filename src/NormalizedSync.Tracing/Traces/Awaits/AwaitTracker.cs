@@ -278,7 +278,7 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
 
         if (wait.Key is { } key)
         {
-            holds.Blame(site, wait.Stack.Type == WaitType.Queue && !holds.Knows(key) ? Loan.AnyQueue : key, from, to, scale);
+            holds.Blame(site, wait.Stack.IsChannelFull && !holds.Knows(key) ? Loan.AnyQueue : key, from, to, scale);
         }
 
         if (wait.Stack.IsOurs)

@@ -25,6 +25,10 @@ internal static partial class Lending
     public static bool IsGivenBack(ModuleCode module, string type, Call? take, Func<Member, bool> gives) => module.MethodsOf(ClassOf(type)).Any(method => method.Calls.Any(call =>
         gives(call.Callee) && (IsMadeToGiveBack(method.Member) || (take is not null && method.IsInFinally(call.Offset) && FieldOf(call)?.Name == FieldOf(take)?.Name))));
 
+    /// <summary>Whether an async method returns what its caller disposes to end a hold: a bare <see cref="IDisposable"/>, or the lock itself.</summary>
+    public static bool ReturnsScope(MethodCode method) => method.Calls.Any(call =>
+        call.Callee.Name == "SetResult" && (call.Result is "System.IDisposable" or "System.IAsyncDisposable" || call.Result == ClassOf(method.Member.Type)));
+
     /// <summary>What a method lends, by the names that .NET's libraries agree on. This is all there is to go by where its IL is not at hand.</summary>
     public static WaitType ByName(Member method)
     {

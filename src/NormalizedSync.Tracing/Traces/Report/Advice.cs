@@ -75,7 +75,7 @@ internal static class Advice
         "Lazy" => "Threads wait while one of them runs the Lazy's factory. Read its Value before the load begins, or pass LazyThreadSafetyMode.PublicationOnly if the factory may run twice.",
         "ConcurrentDictionary" => "These are the dictionary's own locks. Count, IsEmpty, Keys, Values, ToArray and Clear take all of them, and each write takes one. "
             + "Keep those calls off the hot path, and try TryGetValue before a write.",
-        "RateLimiter" => "Requests queue at the rate limiter. Raise its limit if the service can take more, or shorten its queue so that they fail sooner.",
+        AwaitReader.RateLimiter => $"Requests queue at the rate limiter. {BlockedHolder(finding, "a permit", seen)}Raise its limit if the service can take more, or shorten its queue so that they fail sooner.",
         _ => $"This is inside {site.Inside?.Package ?? $"the platform's {site.Container}"}. {BlockedHolder(finding, "it", seen)}"
             + "As its caller, call it less often or in batches, spread the calls over several instances, or look for an option or a later version that avoids it.",
     } + " NormalizedSync cannot change that code.";
