@@ -47,7 +47,7 @@ internal static partial class Dispatcher
 
     public static void Post(in FinishedWait wait)
     {
-        ref Stripe? stripe = ref (s_stripes ?? Atomic.Publish(ref s_stripes, new Stripe?[Limits.Stripes]))[Limits.CurrentStripe];
+        ref Stripe? stripe = ref (s_stripes ?? Atomic.Publish(ref s_stripes, new Stripe?[Limits.Stripes]))[Environment.CurrentManagedThreadId % Limits.Stripes];
         (stripe ?? Atomic.Publish(ref stripe, new Stripe())).Add(wait);
     }
 
@@ -104,7 +104,7 @@ internal static partial class Dispatcher
             // There was no memory to publish with, or the thread is being aborted.
             try
             {
-                Source?.Abandon();
+                Source?.StopWatch();
             }
             catch (Exception)
             {

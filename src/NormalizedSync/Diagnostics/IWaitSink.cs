@@ -17,5 +17,5 @@ internal interface IWatchingSink : IWaitSink
     void Tick();
 
     /// <summary>Called when the dispatcher has failed, so that no tick will come again.</summary>
-    void Abandon();
+    void StopWatch();
 }

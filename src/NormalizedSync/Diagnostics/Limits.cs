@@ -6,10 +6,10 @@ internal static class Limits
     /// <summary>A meter is not told of a new listener, so waiters ask. This often, the asking costs nothing measurable.</summary>
     public const long ListenerCheckInterval = Nanoseconds.PerMillisecond;
 
-    /// <summary>Threads write to one of this many copies of a record, so the few that contend at once seldom share a cache line.</summary>
+    /// <summary>Threads write to one of this many batches of finished waits, so the few that contend at once seldom share a cache line.</summary>
     public const int Stripes = 16;
 
-    /// <summary>With <see cref="TotalsPerSet"/>, 1,024 totals: more than anyone reads, in at most about 1.3 MB.</summary>
+    /// <summary>With <see cref="TotalsPerSet"/>, 1,024 totals: more than anyone reads, in 74 KB.</summary>
     public const int TotalSets = 128;
 
     /// <summary>The totals that compete for a place. Few enough to search on every wait, enough to keep the large ones.</summary>
@@ -62,6 +62,4 @@ internal static class Limits
 
     /// <summary>The waiters named in a text: enough to tell which pool they come from.</summary>
     public const int NamedWaiters = 3;
-
-    public static int CurrentStripe => Environment.CurrentManagedThreadId & (Stripes - 1);
 }

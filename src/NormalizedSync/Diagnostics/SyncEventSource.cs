@@ -64,8 +64,6 @@ internal sealed class SyncEventSource : EventSource, IWatchingSink
         }
     }
 
-    void IWatchingSink.Abandon() => StopWatch();
-
     [Event(1, Level = EventLevel.Informational, Keywords = Keywords.Waits, Version = 1)]
     public void WaitEnded(
         string kind, string name, int threadId, double durationMs, double spunMs, bool spinWon, int parks, bool handedOff, bool succeeded,
@@ -112,7 +110,7 @@ internal sealed class SyncEventSource : EventSource, IWatchingSink
     }
 
     [NonEvent]
-    private void StopWatch()
+    public void StopWatch()
     {
         _served = null;
         Atomic.Exchange(ref _watch, null)?.Dispose();

@@ -5,141 +5,79 @@ namespace NormalizedSync.Diagnostics;
 /// lightest row, which moves to the "others" of its kind, so no wait goes uncounted. The newcomer inherits that row's weight
 /// (the Space-Saving algorithm), so a subject with more than its share of the set's waiting stays, however short each wait is.
 /// </summary>
-/// <remarks>Adding to an existing row takes only the guard of that row's stripe for the calling thread.</remarks>
+/// <remarks>Adding allocates nothing, and takes the guard of one set.</remarks>
 internal sealed class TotalsTable
 {
-    private readonly Row?[] _rows = new Row?[Limits.TotalSets * Limits.TotalsPerSet];
-    private readonly SpinGuard[] _setGuards = new SpinGuard[Limits.TotalSets];
-    private readonly Row[] _others = [.. Enumerable.Range(0, WaitCounts.Kinds).Select(OthersOf)];
+    /// <summary>The first of the rows for the others, which come after the sets and have one more guard.</summary>
+    private const int Others = Limits.TotalSets * Limits.TotalsPerSet;
+
+    private readonly Row[] _rows = new Row[Others + WaitCounts.Kinds];
+    private readonly SpinGuard[] _guards = new SpinGuard[Limits.TotalSets + 1];
 
     public void Add(in FinishedWait wait)
     {
-        WaitSubject subject = wait.Subject;
-        int set = subject.GetHashCode() & (Limits.TotalSets - 1);
-        Row row = subject is { Name: null, Id: null } ? _others[(int)subject.Kind] : Find(subject, set) ?? Insert(subject, set);
-        if (!row.TryAdd(new Tally(wait)))
+        var row = new Row { Subject = wait.Subject, Tally = new(wait) };
+        row = row.Subject is { Name: null, Id: null } ? row : AddToSet(row, (row.Subject.GetHashCode() & (Limits.TotalSets - 1)) * Limits.TotalsPerSet);
+        if (row.Tally.Count != 0)
         {
-            _ = _others[(int)subject.Kind].TryAdd(new Tally(wait));
+            GuardOf(Others).Enter();
+            ref Row others = ref _rows[Others + (int)row.Subject.Kind];
+            others.Subject = new(row.Subject.Kind);
+            others.Tally.Add(row.Tally);
+            GuardOf(Others).Exit();
         }
     }
 
-    public IEnumerable<WaitTotal> Read() =>
-        _rows.Concat(_others).OfType<Row>().Select(TotalOf).Where(HasWaits);
+    public IEnumerable<WaitTotal> Read() => Enumerable.Range(0, _rows.Length).Select(TotalAt).OfType<WaitTotal>();
 
-    private static Row OthersOf(int kind) => new(new WaitSubject((WaitKind)kind));
+    private ref SpinGuard GuardOf(int index) => ref _guards[Math.Min(index, Others) / Limits.TotalsPerSet];
 
-    private static WaitTotal TotalOf(Row row) => new(row.Subject, row.Sum());
-
-    private static bool HasWaits(WaitTotal total) => total.Count != 0;
-
-    private Row? Find(in WaitSubject subject, int set)
+    /// <summary>Returns the row that had to go, or an empty one.</summary>
+    private Row AddToSet(Row added, int first)
     {
-        for (int way = 0; way < Limits.TotalsPerSet; way++)
+        GuardOf(first).Enter();
+        int place = first;
+        for (int index = first + 1; index < first + Limits.TotalsPerSet && !_rows[place].Subject.Equals(added.Subject); index++)
         {
-            Row? row = Atomic.Read(ref _rows[(set * Limits.TotalsPerSet) + way]);
-            if (row is null || row.Subject.Equals(subject))
-            {
-                return row;
-            }
+            place = _rows[index].Subject.Equals(added.Subject) || _rows[index].Weight < _rows[place].Weight ? index : place;
         }
 
-        return null;
+        ref Row row = ref _rows[place];
+        Row evicted = default;
+        if (!row.Subject.Equals(added.Subject))
+        {
+            evicted = row;
+            row = new() { Subject = added.Subject, InheritedWeight = evicted.Weight };
+        }
+
+        row.Tally.Add(added.Tally);
+        GuardOf(first).Exit();
+        return evicted;
     }
 
-    private Row Insert(in WaitSubject subject, int set)
+    private WaitTotal? TotalAt(int index)
     {
-        var row = new Row(subject);
-        _setGuards[set].Enter();
-        Row? rival = Find(subject, set);
-        Row? evicted = rival is null ? ReplaceLightest(set, row) : null;
-        _setGuards[set].Exit();
-        if (evicted is not null)
+        Row row;
+        try { }
+        finally
         {
-            _ = _others[(int)evicted.Subject.Kind].TryAdd(evicted.Close());
+            GuardOf(index).Enter();
+            row = _rows[index];
+            GuardOf(index).Exit();
         }
 
-        return rival ?? row;
+        return row.Tally.Count == 0 ? null : new(row.Subject, row.Tally);
     }
 
-    /// <summary>Returns the row that was there. A free place has the weight -1.</summary>
-    private Row? ReplaceLightest(int set, Row newcomer)
+    private struct Row
     {
-        int first = set * Limits.TotalsPerSet, least = first;
-        long leastWeight = long.MaxValue;
-        for (int index = first; index < first + Limits.TotalsPerSet; index++)
-        {
-            long weight = _rows[index]?.Weigh() ?? -1;
-            if (weight < leastWeight)
-            {
-                least = index;
-                leastWeight = weight;
-            }
-        }
-
-        newcomer.InheritedWeight = Math.Max(0, leastWeight);
-        return Atomic.Exchange(ref _rows[least], newcomer);
-    }
-
-    private sealed class Row(WaitSubject subject)
-    {
-        private readonly Stripe?[] _stripes = new Stripe?[Limits.Stripes];
-        private int _closed;
-
-        public WaitSubject Subject => subject;
-
-        /// <summary>In ticks, under the guard of the set. It counts towards keeping the row, not towards its total.</summary>
-        public long InheritedWeight { get; set; }
-
-        public long Weigh() => InheritedWeight + Sum().TicksWaited;
-
-        /// <summary>False if the row was evicted.</summary>
-        public bool TryAdd(Tally tally)
-        {
-            ref Stripe? slot = ref _stripes[Limits.CurrentStripe];
-            Stripe stripe = Atomic.Read(ref slot) ?? Atomic.Publish(ref slot, new Stripe());
-            stripe.Guard.Enter();
-
-            // Pairs with the exchange in Close: either this sees the row closed, or that finds this stripe and waits for its guard.
-            bool isOpen = Atomic.Read(ref _closed) == 0;
-            if (isOpen)
-            {
-                stripe.Tally.Add(tally);
-            }
-
-            stripe.Guard.Exit();
-            return isOpen;
-        }
-
-        public Tally Close()
-        {
-            Atomic.Exchange(ref _closed, 1);
-            return Sum();
-        }
-
-        public Tally Sum()
-        {
-            var sum = default(Tally);
-            try { }
-            finally
-            {
-                foreach (Stripe? stripe in _stripes)
-                {
-                    if (stripe is not null)
-                    {
-                        stripe.Guard.Enter();
-                        sum.Add(stripe.Tally);
-                        stripe.Guard.Exit();
-                    }
-                }
-            }
-
-            return sum;
-        }
-    }
-
-    private sealed class Stripe
-    {
-        public SpinGuard Guard;
+        public WaitSubject Subject;
         public Tally Tally;
+
+        /// <summary>In ticks. It counts towards keeping the row, not towards its total.</summary>
+        public long InheritedWeight;
+
+        /// <summary>Only an empty row weighs nothing.</summary>
+        public readonly long Weight => InheritedWeight + Tally.TicksWaited + Tally.Count;
     }
 }
