@@ -36,15 +36,19 @@ internal sealed class TaskWaiter : AsyncWaiter
         }
 
         Callbacks.Complete(completion, status == WaiterStatus.Canceled ? null : status == WaiterStatus.Granted, token);
-        if (isReusable)
+        try
         {
             // The thread's own spare needs no atomic operation.
             _completion = null;
             _granted = null;
-            if ((PerThread<TaskWaiter>.Value ??= this) != this && !s_spares.TryKeep(this))
+            if (isReusable && (PerThread<TaskWaiter>.Value ??= this) != this && !s_spares.TryKeep(this))
             {
                 Listing?.Return();
             }
+        }
+        catch (OutOfMemoryException)
+        {
+            // A thread's first use of that place allocates, and a release that has happened must not throw.
         }
     }
 }

@@ -164,6 +164,28 @@ internal static partial class ChildScenarios
         yield return $"later wait={later.FinalStatus()}";
     }
 
+    public static IEnumerable<string> EndAnotherThreadsWaitsOnAFullHeap()
+    {
+        var semaphore = new NormalizedSemaphoreSlim(0);
+        var gate = new NormalizedAsyncLock();
+        Task lone = null;
+        NormalizedAsyncLock.Entry entry = default;
+        Worker.Run(() =>
+        {
+            lone = semaphore.WaitAsync();
+            using (gate.EnterScope())
+            {
+                entry = gate.EnterScopeAsync();
+            }
+        });
+        Action release = () => semaphore.Release(), visit = () => entry.GetResult().Dispose();
+
+        FullHeap.Fill();
+        bool returned = FullHeap.Try(release) & FullHeap.Try(visit);
+        FullHeap.Free();
+        return [$"returned={returned}", $"entered={lone.IsCompleted}", $"free={!gate.IsHeld}"];
+    }
+
     public static IEnumerable<string> ReleaseToThousandsOnAFullHeap()
     {
         const int Waiters = 20_000;

@@ -55,6 +55,14 @@ internal sealed class FullHeapTests
         Assert.That(facts["later wait"], Is.EqualTo(nameof(TaskStatus.RanToCompletion)));
     }
 
+    [Test]
+    public void A_thread_that_has_never_waited_ends_waits_on_a_full_heap_and_loses_nothing()
+    {
+        var facts = Run(nameof(ChildScenarios.EndAnotherThreadsWaitsOnAFullHeap), Side.Ours, "");
+
+        Assert.That(new[] { facts["returned"], facts["entered"], facts["free"] }, Is.All.EqualTo("True"));
+    }
+
     /// <summary>Here the pool is free to run their continuations, which on a full heap would end the process.</summary>
     [Test]
     public void A_release_to_thousands_of_tasks_on_a_full_heap_throws_before_it_changes_anything() =>
