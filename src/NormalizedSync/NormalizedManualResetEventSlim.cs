@@ -184,11 +184,11 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
         token.ThrowIfCancellationRequested();
         bool isSet = IsSet;
 
-        // A quick answer is over before a wait could begin. So the first sixteenth of the spin polls after every pause, and is not reported.
-        long first = Math.Min(Math.Min(Spinner.Budget(_spinTime), Tuning.SpinTime) / 16, timeout), end = first == 0 ? 0 : Clock.Now + first;
-        for (int polls = 1; first != 0 && !isSet && (polls % Tuning.PausesPerClockRead != 0 || Clock.Now < end); polls++, isSet = IsSet)
+        // A quick answer is over before a wait could begin. So the first sixteenth of the spin comes before that, and is not reported.
+        long first = isSet ? 0 : Math.Min(Math.Min(Spinner.Budget(_spinTime), Tuning.SpinTime) / 16, timeout), start = first == 0 ? 0 : Spinner.Start(first);
+        for (var spinner = new Spinner(start, start + first, isEager: true); !isSet && spinner.TryPause();)
         {
-            Cpu.Pause(1);
+            isSet = IsSet;
         }
 
         if (!isSet && timeout != 0)

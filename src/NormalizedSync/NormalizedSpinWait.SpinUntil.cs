@@ -87,14 +87,10 @@ public partial struct NormalizedSpinWait
         Throw.IfNull(condition);
         Throw.IfNull(policy);
         token.ThrowIfCancellationRequested();
-        if (test(state))
+        bool isMet = test(state);
+        if (isMet || timeout == 0)
         {
-            return true;
-        }
-
-        if (timeout == 0)
-        {
-            return false;
+            return isMet;
         }
 
         var backoff = new Backoff(policy.SpinNanoseconds, policy.SleepAfterNanoseconds, timeout, policy.Doublings);

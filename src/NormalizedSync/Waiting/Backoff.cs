@@ -18,8 +18,9 @@ internal struct Backoff
 
         // Beside busy processes, a wait that may spin longer does that instead of yielding. It covers the wake-up of a thread that sleeps in turn.
         ref WaitPolicy policy = ref ThreadRecord.Current.Policy;
-        _sleepAfter = doublings == 0 || policy.MayYield(_start) ? sleepAfter : 0;
-        _spinner = new Spinner(_start, Math.Min(_deadline, Nanoseconds.Add(_start, _sleepAfter == sleepAfter ? policy.SignalSpin.Of(_budget) : _budget << doublings)));
+        bool spinsLonger = doublings != 0 && !policy.MayYield(_start);
+        _sleepAfter = spinsLonger ? 0 : sleepAfter;
+        _spinner = new Spinner(_start, Math.Min(_deadline, Nanoseconds.Add(_start, spinsLonger ? _budget << doublings : policy.SignalSpin.Of(_budget))));
     }
 
     /// <summary>Tells the diagnostics of this wait. Null if nobody listens.</summary>
@@ -79,8 +80,7 @@ internal struct Backoff
             return true;
         }
 
-        Scheduler.Yield();
-        ThreadRecord.Current.Policy.RecordYield(now, Clock.Now);
+        _ = ThreadRecord.Current.Policy.Yield(now);
         return false;
     }
 }

@@ -192,10 +192,9 @@ internal partial struct BlockingWait
         int spinners = 0;
         try
         {
-            // Readers and writers that keep meeting move the word with every call, so one of them leaves the other a while alone.
-            if (_queue.ReadWrite is not null && time != 0 && _start - _thread.Pace.LastWaitEnd < 2 * Tuning.LongestGap)
+            if (_queue.ReadWrite is not null)
             {
-                spinner.Pause(Tuning.LongestGap);
+                spinner.BackOffIfJustMet(_thread.Pace.LastWaitEnd);
             }
 
             // Reading the clock has taken about one gap already, so the first poll comes at once.
@@ -241,10 +240,7 @@ internal partial struct BlockingWait
         long most = Math.Max(policy.Yields.Of(_yields, Tuning.Doublings), _yields >> Tuning.Doublings), end = Math.Min(_deadline, _start + Tuning.InterruptLatency);
         for (; !taken && yields < most && _now < end && !_token.IsCancellationRequested && (policy.MayYield(_now) || _queue.Tasks != 0); yields++)
         {
-            long start = _now;
-            Scheduler.Yield();
-            _now = Clock.Now;
-            policy.RecordYield(start, _now);
+            _now = policy.Yield(_now);
             Poll(reserve: false, ref taken);
         }
 

@@ -63,7 +63,7 @@ internal sealed class Restriction
     {
         IWaitable target = waiter.Queue!.Target;
         bool keptPace = false;
-        for (bool goesOn = true; goesOn && now < Math.Min(turn, End) && waiter.RecentStatus == WaiterStatus.Awake && PreciseTimer.IsAvailable; goesOn = keptPace)
+        while (now < Math.Min(turn, End) && waiter.RecentStatus == WaiterStatus.Awake && PreciseTimer.IsAvailable)
         {
             long start = now;
             int entries = target.Entries;
@@ -75,8 +75,12 @@ internal sealed class Restriction
             // Entries are whole, so where a nap sees only a few, a lead or lag of less than one is carried over.
             _lead = Math.Min(1, _lead + ((_napRate - _rateToBeat) * (now - start)));
             keptPace = _lead > -1 && _napRate > 0;
-            _lead = keptPace ? _lead : 0;
             _credit = keptPace ? Math.Min(_credit + 1, 8) : _credit - 2;
+            if (!keptPace)
+            {
+                _lead = 0;
+                break;
+            }
         }
 
         // The share of looks that find the lock held, times the time per entry, is the length of a hold. The looks are too far

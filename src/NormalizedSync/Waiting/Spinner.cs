@@ -35,6 +35,15 @@ internal struct Spinner(long now, long end, bool isEager = false)
         return true;
     }
 
+    /// <summary>Two callers that keep meeting move the word between their caches with every call. So one leaves the other a while alone.</summary>
+    public void BackOffIfJustMet(long lastWaitEnd)
+    {
+        if (Now < end && _start - lastWaitEnd < 2 * Tuning.LongestGap)
+        {
+            Pause(Tuning.LongestGap);
+        }
+    }
+
     /// <summary>Pauses until the calibrated count is done or the clock says that the gap is over, whichever is first.</summary>
     public void Pause(long gap)
     {

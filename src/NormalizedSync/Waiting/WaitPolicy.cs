@@ -29,22 +29,26 @@ internal struct WaitPolicy
     private static long s_readAt, s_processTime;
     private static int s_sharedWindows;
 
-    public Allowance EntrySpin, SignalSpin, Yields;
+    public Allowance EntrySpin, SignalSpin, TaskSpin, Yields;
 
     private long _nextYield;
 
     public readonly bool MayYield(long now) => now >= _nextYield;
 
     /// <summary>
-    /// A yield to a busy process gives a whole time slice away, where a wake-up would have preempted it. So a thread stops yielding
-    /// for a while after two long yields in a row. Those that made way for our own threads do not count: parks would slow them all.
+    /// Returns the time afterwards. A yield to a busy process gives a whole time slice away, where a wake-up would have preempted it. So a thread
+    /// stops yielding for a while after two long yields in a row. Those that made way for our own threads do not count: parks would slow them all.
     /// </summary>
-    public void RecordYield(long start, long now)
+    public long Yield(long start)
     {
+        Scheduler.Yield();
+        long now = Clock.Now;
         if (now - start > Turn && SharesProcessors(now))
         {
             _nextYield = now + (start - _nextYield < Turn / 2 ? (now - start) * (Rarely / 8) : 0);
         }
+
+        return now;
     }
 
     /// <summary>Whether we have left half a processor or more in two windows, the last of them recent. Yields are long only while none is idle.</summary>
@@ -68,7 +72,7 @@ internal struct WaitPolicy
     /// <summary>How much of a budget to use. Each failure halves it, down to a sixteenth. The most is then tried ever more seldom.</summary>
     public struct Allowance
     {
-        private const int MostHalvings = 4;
+        public const int MostHalvings = 4;
 
         // The halvings of the budget, and beyond the most, the failures. Below 0 they are doublings.
         private int _failures;

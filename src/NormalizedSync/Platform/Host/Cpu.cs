@@ -12,26 +12,19 @@ internal static class Cpu
     {
 #if NET
         // The runtime rescales Thread.SpinWait some time after start. The bare instruction keeps its cost.
-        if (System.Runtime.Intrinsics.X86.X86Base.IsSupported)
+        for (; count > 0 && System.Runtime.Intrinsics.X86.X86Base.IsSupported; count--)
         {
-            for (int i = 0; i < count; i++)
-            {
-                System.Runtime.Intrinsics.X86.X86Base.Pause();
-            }
-
-            return;
+            System.Runtime.Intrinsics.X86.X86Base.Pause();
         }
 
-        if (System.Runtime.Intrinsics.Arm.ArmBase.IsSupported)
+        for (; count > 0 && System.Runtime.Intrinsics.Arm.ArmBase.IsSupported; count--)
         {
-            for (int i = 0; i < count; i++)
-            {
-                System.Runtime.Intrinsics.Arm.ArmBase.Yield();
-            }
-
-            return;
+            System.Runtime.Intrinsics.Arm.ArmBase.Yield();
         }
 #endif
-        Thread.SpinWait(count);
+        if (count > 0)
+        {
+            Thread.SpinWait(count);
+        }
     }
 }

@@ -39,7 +39,7 @@ internal static class RuntimeMonitor
 
         // Only a pulse or an interrupt ends the monitor's wait, and a pulse cannot be aimed at one thread.
         var canceller = new Canceller(Thread.CurrentThread);
-        CancellationTokenRegistration registration = Callbacks.Register(Canceller.Interrupt, canceller, token);
+        CancellationTokenRegistration registration = Callbacks.Register(canceller.Interrupt, canceller, token);
         bool interruptSeen = false;
         try
         {
@@ -82,9 +82,7 @@ internal static class RuntimeMonitor
         private bool _closed;
         private bool _interrupted;
 
-        public static void Interrupt(object? canceller) => ((Canceller)canceller!).Interrupt();
-
-        private void Interrupt()
+        public void Interrupt(object? state)
         {
             try { }
             finally
