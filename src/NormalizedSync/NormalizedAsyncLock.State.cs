@@ -40,10 +40,17 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
         !token.IsCancellationRequested && TryTakeFast(out nint held) ? new Entry(this, null, BeginHold(held, site)) : AcquireAsyncSlowly(timeout, site, token);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private Entry AcquireAsyncSlowly(long timeout, SourceLine site, CancellationToken token) =>
-        timeout != 0 || token.IsCancellationRequested
-            ? EntryWaiter.Wait(this, timeout, site, token)
-            : TryHold(0, site, default) is { } generation ? new Entry(this, null, generation) : default;
+    private Entry AcquireAsyncSlowly(long timeout, SourceLine site, CancellationToken token)
+    {
+        if (token.IsCancellationRequested)
+        {
+            return EntryWaiter.Wait(this, timeout, site, token);
+        }
+
+        bool taken = false;
+        TaskSpin.TryTake(this, timeout == 0 ? 0 : SpinPolicy.Default.SpinNanoseconds, ref taken);
+        return taken ? new Entry(this, null, BeginHold(Atomic.Read(ref _state), site)) : timeout == 0 ? default : EntryWaiter.Wait(this, timeout, site, token);
+    }
 
     private Scope Acquire(long timeout, SourceLine site, CancellationToken token)
     {
@@ -54,16 +61,16 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
             return new Scope(this, BeginHold(held, site));
         }
 
-        return TryHold(timeout, site, token) is { } generation ? new Scope(this, generation) : default;
+        return AcquireSlowly(timeout, site, token);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private long? TryHold(long timeout, SourceLine site, CancellationToken token)
+    private Scope AcquireSlowly(long timeout, SourceLine site, CancellationToken token)
     {
         bool taken = false;
         SpinPolicy.Default.Take(this, WaitMode.Exclusive, 0, timeout, ref taken, token);
         CurrentThread.Entries += taken ? 1 : 0;
-        return taken ? BeginHold(Atomic.Read(ref _state), site) : null;
+        return taken ? new Scope(this, BeginHold(Atomic.Read(ref _state), site)) : default;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

@@ -94,13 +94,14 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
     {
         Throw.IfDisposed(this, _disposed);
         token.ThrowIfCancellationRequested();
-        return TakeAndRecord(timeout, PrepareRecord(), token);
-    }
-
-    private bool TakeAndRecord(long timeout, Action<IWaitable> record, CancellationToken token)
-    {
+        Action<IWaitable> record = PrepareRecord();
         bool taken = false;
         _policy.Take(this, WaitMode.Exclusive, 0, timeout, ref taken, token);
+        return RecordIf(taken, record);
+    }
+
+    private bool RecordIf(bool taken, Action<IWaitable> record)
+    {
         if (taken)
         {
             CurrentThread.CountEntry(ref _entries);
@@ -126,7 +127,9 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
         }
 
         Action<IWaitable> record = PrepareRecord();
-        return TakeAndRecord(0, record, default) ? success : timeout == 0 ? s_timedOut ??= Task.FromResult(false) : WaitAsTask(timeout, record, token);
+        bool taken = false;
+        TaskSpin.TryTake(this, timeout == 0 || IsSignal ? 0 : _policy.SpinNanoseconds, ref taken);
+        return RecordIf(taken, record) ? success : timeout == 0 ? s_timedOut ??= Task.FromResult(false) : WaitAsTask(timeout, record, token);
     }
 
     /// <summary>While permits are tracked, notes the caller and returns what enters it in the ledger once it has its permit.</summary>

@@ -180,6 +180,12 @@ plant 'Task: it passes no thread' $blocking 'TasksAndThreadsTests.Linux_8.*One_t
 plant 'Task: it lets no thread ahead' Waiting/Turns.cs 'TasksAndThreadsTests.Linux_8.*never_pause' \
     'isDue ? first.Next : first' 'first'
 
+plant 'Task: it spins behind another' Waiting/TaskSpin.cs 'TaskSpinTests.*behind_another' \
+    ' && target.Queue.IsReserved' ' && false'
+
+plant 'Task: it spins in full however often that fails' Waiting/TaskSpin.cs 'TaskSpinTests.*learns_not_to_spin' \
+    'Record(taken, budget, budget)' 'Record(true, budget, budget)'
+
 plant 'Handle: it follows a stale state' Waiting/HandleMirror.cs "$event.*The_wait_handle" \
     '_guard.Enter();
             nint state = Atomic.Read(ref _target.State) & ~WaitQueue.Guarded;' \

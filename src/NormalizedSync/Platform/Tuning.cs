@@ -6,6 +6,9 @@ internal static class Tuning
     /// <summary>About what parking and waking cost in processor time, so a failed spin at most doubles the price of a wait.</summary>
     public const long SpinTime = 10 * Nanoseconds.PerMicrosecond;
 
+    /// <summary>The most that a task spins: about what suspending it and resuming it on another thread cost.</summary>
+    public const long TaskSpinTime = SpinTime / 4;
+
     /// <summary>The yields before a park. If nothing else runs, they take about as long as the spin. A thread that they fail keeps a quarter.</summary>
     public const int Yields = 32;
 
