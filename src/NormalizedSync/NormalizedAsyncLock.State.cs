@@ -68,7 +68,7 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     private Scope AcquireSlowly(long timeout, SourceLine site, CancellationToken token)
     {
         bool taken = false;
-        SpinPolicy.Default.Take(this, WaitMode.Exclusive, 0, timeout, ref taken, token);
+        SpinPolicy.Default.Take(this, WaitMode.Exclusive, 0, timeout, ref taken, hasMetAnother: true, token);
         CurrentThread.Entries += taken ? 1 : 0;
         return taken ? new Scope(this, BeginHold(Atomic.Read(ref _state), site)) : default;
     }

@@ -116,15 +116,7 @@ public sealed partial class NormalizedLock : IWaitable
             return;
         }
 
-        if (timeout == 0)
-        {
-            WaitQueue.TryTake(this, WaitMode.Exclusive, me, ref taken);
-        }
-        else
-        {
-            (_policy ?? SpinPolicy.Default).BeginWait(Queue, WaitMode.Exclusive, timeout, token).Take(ref taken);
-        }
-
+        (_policy ?? SpinPolicy.Default).Take(this, WaitMode.Exclusive, me, timeout, ref taken, hasMetAnother: true, token);
         if (taken)
         {
             CurrentThread.CountEntry(ref _entries);

@@ -96,7 +96,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
         token.ThrowIfCancellationRequested();
         Action<IWaitable> record = PrepareRecord();
         bool taken = false;
-        _policy.Take(this, WaitMode.Exclusive, 0, timeout, ref taken, token);
+        _policy.Take(this, WaitMode.Exclusive, 0, timeout, ref taken, hasMetAnother: _initialCount == 1 && !PermitLedger.IsOn && _queue?.Mirror is null, token);
         return RecordIf(taken, record);
     }
 
@@ -128,7 +128,11 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
 
         Action<IWaitable> record = PrepareRecord();
         bool taken = false;
-        TaskSpin.TryTake(this, timeout == 0 || IsSignal ? 0 : _policy.SpinNanoseconds, ref taken);
+        if (!IsSignal || _state != 0)
+        {
+            TaskSpin.TryTake(this, timeout == 0 || IsSignal ? 0 : _policy.SpinNanoseconds, ref taken);
+        }
+
         return RecordIf(taken, record) ? success : timeout == 0 ? s_timedOut ??= Task.FromResult(false) : WaitAsTask(timeout, record, token);
     }
 

@@ -52,7 +52,9 @@ public sealed class SpinPolicy
     /// The policy used where none is given: <see cref="Balanced"/>, unless the environment variable
     /// <c>NORMALIZEDSYNC_POLICY</c> or the runtime option <c>NormalizedSync.Policy</c> names another.
     /// </summary>
-    public static SpinPolicy Default => s_default ??= Settings.Current.Policy switch
+    public static SpinPolicy Default => s_default ??= Configured;
+
+    private static SpinPolicy Configured => Settings.Current.Policy switch
     {
         nameof(LowLatency) => LowLatency,
         nameof(NoSpin) => NoSpin,
@@ -77,9 +79,14 @@ public sealed class SpinPolicy
     /// <summary>Returns the name of a built-in policy, or the budgets of any other.</summary>
     public override string ToString() => _name ?? $"SpinTime = {SpinTime}, SleepAfter = {SleepAfter}";
 
-    internal void Take(IWaitable target, WaitMode mode, nint thread, long timeout, ref bool taken, CancellationToken token)
+    /// <summary>A caller whose fast path has just met another does not try again first: callers in step would never wait, and so never back off.</summary>
+    internal void Take(IWaitable target, WaitMode mode, nint thread, long timeout, ref bool taken, bool hasMetAnother, CancellationToken token)
     {
-        WaitQueue.TryTake(target, mode, thread, ref taken);
+        if (!hasMetAnother || timeout == 0)
+        {
+            WaitQueue.TryTake(target, mode, thread, ref taken);
+        }
+
         if (!taken && timeout != 0)
         {
             BeginWait(target.Queue, mode, timeout, token).Take(ref taken);

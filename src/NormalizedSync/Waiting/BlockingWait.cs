@@ -192,10 +192,7 @@ internal partial struct BlockingWait
         int spinners = 0;
         try
         {
-            if (_queue.ReadWrite is not null)
-            {
-                spinner.BackOffIfJustMet(_thread.Pace.LastWaitEnd);
-            }
+            spinner.BackOffIfJustMet(_queue.Target, _thread);
 
             // Reading the clock has taken about one gap already, so the first poll comes at once.
             for (bool isTimeLeft = !taken; isTimeLeft; isTimeLeft = !taken && spinners <= WaitPolicy.MostSpinners && !_token.IsCancellationRequested && spinner.TryPause())

@@ -35,12 +35,18 @@ internal struct Spinner(long now, long end, bool isEager = false)
         return true;
     }
 
-    /// <summary>Two callers that keep meeting move the word between their caches with every call. So one leaves the other a while alone.</summary>
-    public void BackOffIfJustMet(long lastWaitEnd)
+    /// <summary>
+    /// Two callers that keep meeting move the word between their caches with every call. So one leaves the other a while alone, as long as
+    /// that lets the other enter several times. Not at a lock, where those entries may be polls for the work of the one that backs off.
+    /// </summary>
+    public void BackOffIfJustMet(IWaitable target, ThreadRecord thread)
     {
-        if (Now < end && _start - lastWaitEnd < 2 * Tuning.LongestGap)
+        if (Now < end && _start - thread.Pace.LastWaitEnd < 2 * Tuning.LongestGap && target.Kind != WaitKind.Lock && target.Entries is not 0 and int entries)
         {
-            Pause(Tuning.LongestGap);
+            Pause(thread.Policy.BackOff.Of(Tuning.LongestGap));
+
+            // Reads are not counted.
+            thread.Policy.BackOff.Record(target.Entries - entries > 1 || target.Kind == WaitKind.ReaderWriterLock, Tuning.LongestGap, Tuning.LongestGap);
         }
     }
 

@@ -26,7 +26,7 @@ internal static class TaskSpin
         {
             long start = Spinner.Start(budget);
             var spinner = new Spinner(start, start + time);
-            spinner.BackOffIfJustMet(thread.Pace.LastWaitEnd);
+            spinner.BackOffIfJustMet(target, thread);
             do
             {
                 WaitQueue.TryTake(target, WaitMode.Exclusive, 0, ref taken);

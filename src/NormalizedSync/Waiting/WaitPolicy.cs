@@ -29,7 +29,7 @@ internal struct WaitPolicy
     private static long s_readAt, s_processTime;
     private static int s_sharedWindows;
 
-    public Allowance EntrySpin, SignalSpin, TaskSpin, Yields;
+    public Allowance EntrySpin, SignalSpin, TaskSpin, BackOff, Yields;
 
     private long _nextYield;
 
