@@ -55,22 +55,18 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     private Scope Acquire(long timeout, SourceLine site, CancellationToken token)
     {
         token.ThrowIfCancellationRequested();
-        if (TryTakeFast(out nint held))
-        {
-            CurrentThread.Entries++;
-            return new Scope(this, BeginHold(held, site));
-        }
-
-        return AcquireSlowly(timeout, site, token);
+        nint held = TryTakeFast(out nint taken) ? taken : TakeSlowly(timeout, token);
+        CurrentThread.Entries += held != 0 ? 1 : 0;
+        return held != 0 ? new Scope(this, BeginHold(held, site)) : default;
     }
 
+    /// <summary>Returns the word of the new hold, or 0 if the timeout passed.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private Scope AcquireSlowly(long timeout, SourceLine site, CancellationToken token)
+    private nint TakeSlowly(long timeout, CancellationToken token)
     {
         bool taken = false;
-        SpinPolicy.Default.Take(this, WaitMode.Exclusive, 0, timeout, ref taken, hasMetAnother: true, token);
-        CurrentThread.Entries += taken ? 1 : 0;
-        return taken ? new Scope(this, BeginHold(Atomic.Read(ref _state), site)) : default;
+        SpinPolicy.Take(null, this, WaitMode.Exclusive, 0, timeout, ref taken, hasMetAnother: _queue is not null, token);
+        return taken ? Atomic.Read(ref _state) : 0;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

@@ -116,7 +116,7 @@ public sealed partial class NormalizedLock : IWaitable
             return;
         }
 
-        (_policy ?? SpinPolicy.Default).Take(this, WaitMode.Exclusive, me, timeout, ref taken, hasMetAnother: true, token);
+        SpinPolicy.Take(_policy, this, WaitMode.Exclusive, me, timeout, ref taken, hasMetAnother: true, token);
         if (taken)
         {
             CurrentThread.CountEntry(ref _entries);

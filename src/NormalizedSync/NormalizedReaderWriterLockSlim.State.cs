@@ -396,7 +396,7 @@ public partial class NormalizedReaderWriterLockSlim : IReadWriteWaitable
     private void Take(WaitMode mode, long timeout, ref bool taken, CancellationToken token)
     {
         ((IReadWriteWaitable)this).PrepareFor(mode);
-        _policy.Take(this, mode, mode == WaitMode.Upgrade ? _owner : 0, timeout, ref taken, hasMetAnother: false, token);
+        SpinPolicy.Take(_policy, this, mode, mode == WaitMode.Upgrade ? _owner : 0, timeout, ref taken, hasMetAnother: false, token);
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

@@ -96,7 +96,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
         token.ThrowIfCancellationRequested();
         Action<IWaitable> record = PrepareRecord();
         bool taken = false;
-        _policy.Take(this, WaitMode.Exclusive, 0, timeout, ref taken, hasMetAnother: _initialCount == 1 && !PermitLedger.IsOn && _queue?.Mirror is null, token);
+        SpinPolicy.Take(_policy, this, WaitMode.Exclusive, 0, timeout, ref taken, hasMetAnother: _initialCount == 1 && !PermitLedger.IsOn && _queue is { Mirror: null }, token);
         return RecordIf(taken, record);
     }
 

@@ -80,7 +80,7 @@ public sealed class SpinPolicy
     public override string ToString() => _name ?? $"SpinTime = {SpinTime}, SleepAfter = {SleepAfter}";
 
     /// <summary>A caller whose fast path has just met another does not try again first: callers in step would never wait, and so never back off.</summary>
-    internal void Take(IWaitable target, WaitMode mode, nint thread, long timeout, ref bool taken, bool hasMetAnother, CancellationToken token)
+    internal static void Take(SpinPolicy? policy, IWaitable target, WaitMode mode, nint thread, long timeout, ref bool taken, bool hasMetAnother, CancellationToken token)
     {
         if (!hasMetAnother || timeout == 0)
         {
@@ -89,7 +89,7 @@ public sealed class SpinPolicy
 
         if (!taken && timeout != 0)
         {
-            BeginWait(target.Queue, mode, timeout, token).Take(ref taken);
+            (policy ?? Default).BeginWait(target.Queue, mode, timeout, token).Take(ref taken);
         }
     }
 

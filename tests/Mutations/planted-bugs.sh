@@ -186,6 +186,12 @@ plant 'Task: it spins behind another' Waiting/TaskSpin.cs 'TaskSpinTests.*behind
 plant 'Task: it spins in full however often that fails' Waiting/TaskSpin.cs 'TaskSpinTests.*learns_not_to_spin' \
     'Record(taken, budget, budget)' 'Record(true, budget, budget)'
 
+plant 'Back-off: nobody leaves the other alone' Waiting/Spinner.cs 'BackOffTests.*follows_another' \
+    'target.Kind != WaitKind.Lock' 'false'
+
+plant 'Back-off: it goes on where the other gains nothing' Waiting/Spinner.cs 'BackOffTests.*take_turns' \
+    'target.Entries - entries > 1' 'true'
+
 plant 'Handle: it follows a stale state' Waiting/HandleMirror.cs "$event.*The_wait_handle" \
     '_guard.Enter();
             nint state = Atomic.Read(ref _target.State) & ~WaitQueue.Guarded;' \

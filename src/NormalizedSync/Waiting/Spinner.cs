@@ -43,10 +43,10 @@ internal struct Spinner(long now, long end, bool isEager = false)
     {
         if (Now < end && _start - thread.Pace.LastWaitEnd < 2 * Tuning.LongestGap && target.Kind != WaitKind.Lock && target.Entries is not 0 and int entries)
         {
-            Pause(thread.Policy.BackOff.Of(Tuning.LongestGap));
-
-            // Reads are not counted.
-            thread.Policy.BackOff.Record(target.Entries - entries > 1 || target.Kind == WaitKind.ReaderWriterLock, Tuning.LongestGap, Tuning.LongestGap);
+            // Reads are not counted, so nothing is learnt at a reader-writer lock.
+            long learnt = target.Kind == WaitKind.ReaderWriterLock ? 0 : Tuning.LongestGap;
+            Pause(learnt == 0 ? Tuning.LongestGap : thread.Policy.BackOff.Of(learnt));
+            thread.Policy.BackOff.Record(target.Entries - entries > 1, learnt, learnt);
         }
     }
 

@@ -11,17 +11,14 @@ internal static class TaskSpin
     public static void TryTake(IWaitable target, long spinTime, ref bool taken)
     {
         WaitQueue.TryTake(target, WaitMode.Exclusive, 0, ref taken);
-        if (!taken && Spinner.Budget(spinTime) != 0 && !IsAnotherAhead(target))
+        if (taken || Spinner.Budget(spinTime) == 0 || IsAnotherAhead(target))
         {
-            Spin(target, Math.Min(spinTime, Tuning.TaskSpinTime), ref taken);
+            return;
         }
-    }
 
-    private static void Spin(IWaitable target, long budget, ref bool taken)
-    {
         // Most holders await something, and no spin outlasts that. So the least allowance is none.
         ThreadRecord thread = ThreadRecord.Current;
-        long time = thread.Policy.TaskSpin.Of(budget);
+        long budget = Math.Min(spinTime, Tuning.TaskSpinTime), time = thread.Policy.TaskSpin.Of(budget);
         if (time > budget >> WaitPolicy.Allowance.MostHalvings)
         {
             long start = Spinner.Start(budget);

@@ -186,6 +186,21 @@ internal static partial class ChildScenarios
         return [$"returned={returned}", $"entered={lone.IsCompleted}", $"free={!gate.IsHeld}"];
     }
 
+    public static IEnumerable<string> TryHeldLocksOnAFullHeap()
+    {
+        var gate = new NormalizedLock();
+        var asyncGate = new NormalizedAsyncLock();
+        Worker.Run(gate.Enter);
+        new NormalizedLock().Enter();
+        using NormalizedAsyncLock.Scope held = asyncGate.EnterScope();
+        Action tryLock = () => gate.TryEnter(), tryAsyncLock = () => asyncGate.TryEnterScope(TimeSpan.Zero).Dispose();
+
+        FullHeap.Fill();
+        bool lockAnswered = FullHeap.Try(tryLock), asyncLockAnswered = FullHeap.Try(tryAsyncLock);
+        FullHeap.Free();
+        return [$"lock={lockAnswered}", $"async lock={asyncLockAnswered}"];
+    }
+
     public static IEnumerable<string> ReleaseToThousandsOnAFullHeap()
     {
         const int Waiters = 20_000;

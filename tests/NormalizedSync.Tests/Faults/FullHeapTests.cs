@@ -63,6 +63,14 @@ internal sealed class FullHeapTests
         Assert.That(new[] { facts["returned"], facts["entered"], facts["free"] }, Is.All.EqualTo("True"));
     }
 
+    [Test]
+    public void A_try_at_a_held_lock_needs_no_memory()
+    {
+        var facts = Run(nameof(ChildScenarios.TryHeldLocksOnAFullHeap), Side.Ours, "");
+
+        Assert.That(new[] { facts["lock"], facts["async lock"] }, Is.All.EqualTo("True"));
+    }
+
     /// <summary>Here the pool is free to run their continuations, which on a full heap would end the process.</summary>
     [Test]
     public void A_release_to_thousands_of_tasks_on_a_full_heap_throws_before_it_changes_anything() =>

@@ -1,0 +1,58 @@
+using NormalizedSync.Platform;
+
+namespace NormalizedSync.Simulation.FakeClock;
+
+/// <summary>A thread that waits again at once leaves the other a while alone, unless that gains nothing.</summary>
+public class BackOffTests : FakeClockFixture
+{
+    private const long Hold = 400;
+
+    [TestCase(1, 0, ExpectedResult = true)]
+    [TestCase(1, 4 * Tuning.LongestGap, ExpectedResult = false)]
+    [TestCase(2, 0, ExpectedResult = false)]
+    public bool Only_a_wait_for_the_one_permit_that_follows_another_at_once_backs_off(int permits, long between) => SimulateCalibrated(() =>
+    {
+        var semaphore = new NormalizedSemaphoreSlim(permits, permits);
+        while (semaphore.Wait(0))
+        {
+        }
+
+        Check(WaitForAShortHold() < Tuning.LongestGap);
+        Work(between);
+        return WaitForAShortHold() >= Tuning.LongestGap;
+
+        long WaitForAShortHold()
+        {
+            Start("holder", () =>
+            {
+                Work(Hold);
+                semaphore.Release();
+            });
+            return TimeOf(semaphore.Wait);
+        }
+    });
+
+    [Test]
+    public void Threads_that_must_take_turns_learn_not_to_back_off()
+    {
+        const int Rounds = 2_000;
+
+        // Too short for concurrency restriction.
+        const int ShortTimeout = 900;
+        long time = SimulateCalibrated(() => TimeOf(() =>
+        {
+            NormalizedSemaphoreSlim[] turns = [new(1, 1), new(0, 1)];
+            StartMany(2, "player", player =>
+            {
+                for (int round = 0; round < Rounds; round++)
+                {
+                    Check(turns[player].Wait(ShortTimeout));
+                    Work(30);
+                    turns[1 - player].Release();
+                }
+            });
+            JoinAll();
+        }));
+        Assert.That(time / Rounds, Is.LessThan(Tuning.LongestGap / 2));
+    }
+}
