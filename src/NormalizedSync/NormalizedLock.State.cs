@@ -170,7 +170,8 @@ public sealed partial class NormalizedLock : IWaitable
         try
         {
             _recursion = 0;
-            return (_policy ?? SpinPolicy.Default).BeginWait(Queue, WaitMode.Exclusive, timeout, token).AwaitPulse();
+            SpinPolicy policy = _policy ?? SpinPolicy.Default;
+            return new BlockingWait(Queue, WaitMode.Exclusive, policy.SpinNanoseconds, timeout, token).AwaitPulse(policy.Doublings);
         }
         finally
         {

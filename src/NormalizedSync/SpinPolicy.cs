@@ -39,7 +39,7 @@ public sealed class SpinPolicy
     private SpinPolicy(string name, long spinTime, long sleepAfter)
         : this(Nanoseconds.ToTimeSpan(spinTime), Nanoseconds.ToTimeSpan(sleepAfter)) => _name = name;
 
-    /// <summary>Spins for about the cost of parking and waking a thread, and up to four times as long on a lock where that wins, or in <c>SpinUntil</c> beside busy processes.</summary>
+    /// <summary>Spins for about the cost of parking and waking a thread, and up to four times as long for a pulse where that wins, or in <c>SpinUntil</c> beside busy processes.</summary>
     public static SpinPolicy Balanced => s_balanced ?? Atomic.Publish(ref s_balanced, new(nameof(Balanced), Tuning.SpinTime, Tuning.SleepAfter));
 
     /// <summary>Spins longer, and a <see cref="NormalizedSpinWait"/> never sleeps. Each such waiter keeps a processor busy.</summary>
@@ -89,10 +89,7 @@ public sealed class SpinPolicy
 
         if (!taken && timeout != 0)
         {
-            (policy ?? Default).BeginWait(target.Queue, mode, timeout, token).Take(ref taken);
+            new BlockingWait(target.Queue, mode, (policy ?? Default).SpinNanoseconds, timeout, token).Take(ref taken);
         }
     }
-
-    internal BlockingWait BeginWait(WaitQueue queue, WaitMode mode, long timeout, CancellationToken token) =>
-        new(queue, mode, SpinNanoseconds, timeout, token, queue.Target.Kind == WaitKind.Lock ? Doublings : 0);
 }

@@ -6,7 +6,7 @@ namespace NormalizedSync.Waiting;
 internal partial struct BlockingWait
 {
     /// <summary>Releases the lock until a pulse, and tells whether one came. However this ends, the lock is held again.</summary>
-    public bool AwaitPulse()
+    public bool AwaitPulse(int doublings)
     {
         bool released = false, held = false, pulsed = false;
         CancellationToken token = _token;
@@ -31,7 +31,7 @@ internal partial struct BlockingWait
             // A thread that was woken a whole spin ago and is still queued may need this processor.
             if (!_queue.IsFirstPassedOverSince(_start - _budget))
             {
-                SpinWithin(ref _thread.Policy.SignalSpin, ref held);
+                SpinWithin(ref _thread.Policy.SignalSpin, doublings, ref held);
             }
 
             WaitInQueue(ref held);

@@ -8,7 +8,7 @@ internal partial struct BlockingWait
     private readonly WaitQueue _queue;
     private readonly WaitMode _mode;
     private readonly ThreadRecord _thread;
-    private readonly int _yields, _doublings;
+    private readonly int _yields;
     private readonly bool _isPassable;
     private readonly long _budget, _start;
     private long _deadline;
@@ -22,9 +22,8 @@ internal partial struct BlockingWait
     // The last reading of the clock.
     private long _now;
 
-    public BlockingWait(WaitQueue queue, WaitMode mode, long spinTime, long timeout, CancellationToken token, int doublings = 0)
+    public BlockingWait(WaitQueue queue, WaitMode mode, long spinTime, long timeout, CancellationToken token)
     {
-        _doublings = doublings;
         _queue = queue;
         _mode = mode;
         _thread = ThreadRecord.Current;
@@ -35,8 +34,8 @@ internal partial struct BlockingWait
         _isPassable = queue.LetsTasksPass && _thread.Pace is { MostlyWaits: true, TimePerEntry: < Turns.ShortWork };
 
         // A lock's waiter never yields, as the runtime's does not: beside busy processes, a yield would delay it by a time slice.
-        // Passable threads that yielded would keep the holder's continuation from a processor.
-        _yields = spinTime == 0 || _isPassable || queue.Target.Kind == WaitKind.Lock ? 0 : Scheduler.YieldsBeforePark;
+        // Passable threads that yielded would keep the holder's continuation from a processor. An upgrade stops new readers only once it queues.
+        _yields = spinTime == 0 || _isPassable || mode == WaitMode.Upgrade || queue.Target.Kind == WaitKind.Lock ? 0 : Scheduler.YieldsBeforePark;
         _deadline = Nanoseconds.Add(_start, timeout);
         _token = token;
     }
@@ -54,7 +53,7 @@ internal partial struct BlockingWait
         {
             if (!IsRestricted())
             {
-                SpinWithin(ref _queue.Target.Kind == WaitKind.Event ? ref _thread.Policy.SignalSpin : ref _thread.Policy.EntrySpin, ref taken);
+                SpinWithin(ref _queue.Target.Kind == WaitKind.Event ? ref _thread.Policy.SignalSpin : ref _thread.Policy.EntrySpin, doublings: 0, ref taken);
                 Yield(ref taken);
             }
 
@@ -175,11 +174,12 @@ internal partial struct BlockingWait
 
     private readonly bool IsRestricted() => _mayBeRestricted && !_hasReserved && Restriction.Excludes(_queue, _thread, _now);
 
-    private void SpinWithin(ref WaitPolicy.Allowance allowance, ref bool taken)
+    /// <summary>An entry's spin never doubles: where moving the data is what makes holds long, a waiter that parks leaves the holder a warm cache.</summary>
+    private void SpinWithin(ref WaitPolicy.Allowance allowance, int doublings, ref bool taken)
     {
-        if (Spin(allowance.Of(_budget, _doublings), reserve: false, ref taken))
+        if (Spin(allowance.Of(_budget, doublings), reserve: false, ref taken))
         {
-            allowance.Record(taken, _now - _start, _budget, _doublings);
+            allowance.Record(taken, _now - _start, _budget, doublings);
         }
     }
 

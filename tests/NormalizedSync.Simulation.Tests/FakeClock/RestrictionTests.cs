@@ -40,9 +40,9 @@ public class RestrictionTests(Computer computer)
     [Test]
     public void A_lock_that_takes_several_threads_to_saturate_is_kept_busy()
     {
-        // Each entry moves the data, and the lock's own lines about as often.
+        // Each entry moves the data, and the lock's own lines about as often. A wait that outlasts the spin parks, and one entry in twenty waits for its wake-up.
         Workload workload = Workload.Crowded(Processors);
-        double moving = 2 * Scenario.Lines * computer.Machine.FetchCost;
+        double moving = (2 * Scenario.Lines * computer.Machine.FetchCost) + (Computer.WakeLatency / 20);
         Assert.That(workload.On(computer).TimePerEntry, Is.LessThan(SmallLoss * (workload.Floor(computer) + moving)));
     }
 

@@ -44,12 +44,51 @@ public class SpinLengthTests(Computer computer) : FakeClockFixture
     }
 
     [Test]
-    public void A_locks_spin_stretches_for_holds_of_tens_of_microseconds_only_under_Balanced([Values] bool balanced)
+    public void A_locks_waiter_parks_through_holds_that_outlast_its_spin()
     {
-        SpinPolicy Policy() => balanced ? SpinPolicy.Balanced : new SpinPolicy(SpinPolicy.Balanced.SpinTime, SpinPolicy.Balanced.SleepAfter);
-        Meter[] waits = SimulateCalibrated(Plain, () => Gate.Closed(Primitive.Lock, Policy()).WaitsOfOneThread(Enumerable.Repeat(3 * Budget, 30)));
+        Meter[] waits = SimulateCalibrated(Plain, () => Gate.Closed(Primitive.Lock).WaitsOfOneThread(Enumerable.Repeat(3 * Budget, 30)));
+        Assert.That(waits.Select(meter => meter.TimeSpun), Is.All.LessThan(Budget + Microsecond));
+        Assert.That(waits.Select(meter => meter.Parks), Is.All.EqualTo(1));
+    }
+
+    [Test]
+    public void The_spin_for_a_pulse_stretches_to_tens_of_microseconds_only_under_Balanced([Values] bool balanced)
+    {
+        Meter[] waits = SimulateCalibrated(Plain, () =>
+        {
+            var gate = new NormalizedLock(balanced ? SpinPolicy.Balanced : new SpinPolicy(SpinPolicy.Balanced.SpinTime, SpinPolicy.Balanced.SleepAfter));
+            gate.Enter();
+            return Enumerable.Range(0, 30).Select(_ => MeterOf(() =>
+            {
+                Start("pulser", () =>
+                {
+                    Work(3 * Budget);
+                    using (gate.EnterScope())
+                    {
+                        gate.Pulse();
+                    }
+                });
+                gate.Wait();
+            })).ToArray();
+        });
         Assert.That(waits[0].TimeSpun, Is.LessThan(Budget + Microsecond));
         Assert.That(waits[^10..].Select(meter => meter.Parks), Is.All.EqualTo(balanced ? 0 : 1));
+    }
+
+    [Test]
+    public void A_writer_yields_before_it_queues_unless_it_upgrades([Values] bool upgrades)
+    {
+        Meter meter = SimulateCalibrated(Plain, () =>
+        {
+            var gate = new NormalizedReaderWriterLockSlim();
+            gate.EnterReadLock();
+            return MeterOfAnotherThread(() =>
+            {
+                Check(!upgrades || gate.TryEnterUpgradeableReadLock(0));
+                Check(!gate.TryEnterWriteLock(1));
+            });
+        });
+        Assert.That(meter.Yields, upgrades ? Is.Zero : Is.Positive);
     }
 
     [Test]
