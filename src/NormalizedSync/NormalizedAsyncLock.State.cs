@@ -55,8 +55,9 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     private Scope Acquire(long timeout, SourceLine site, CancellationToken token)
     {
         token.ThrowIfCancellationRequested();
+        ref int threadEntries = ref CurrentThread.Entries;
         nint held = TryTakeFast(out nint taken) ? taken : TakeSlowly(timeout, token);
-        CurrentThread.Entries += held != 0 ? 1 : 0;
+        threadEntries += held != 0 ? 1 : 0;
         return held != 0 ? new Scope(this, BeginHold(held, site)) : default;
     }
 

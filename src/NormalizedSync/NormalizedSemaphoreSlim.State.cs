@@ -42,13 +42,15 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private bool TryTakeFast()
     {
+        ref int threadEntries = ref CurrentThread.Entries;
         nint state = Atomic.Read(ref _state);
         if (((state & WaitQueue.Guarded) | _disposed) != 0 || (nuint)state <= PermitLedger.FastTakeAbove || Atomic.CompareExchange(ref _state, state - Permit, state) != state)
         {
             return false;
         }
 
-        CurrentThread.CountEntry(ref _entries);
+        _entries++;
+        threadEntries++;
         return true;
     }
 

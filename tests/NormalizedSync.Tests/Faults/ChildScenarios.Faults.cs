@@ -186,6 +186,30 @@ internal static partial class ChildScenarios
         return [$"returned={returned}", $"entered={lone.IsCompleted}", $"free={!gate.IsHeld}"];
     }
 
+    public static IEnumerable<string> EnterForTheFirstTimeOnAFullHeap()
+    {
+        var semaphore = new NormalizedSemaphoreSlim(1);
+        var gate = new NormalizedAsyncLock();
+        var table = new NormalizedReaderWriterLockSlim();
+        Action[] visits =
+        [
+            () => { semaphore.Wait(); semaphore.Release(); },
+            () => { semaphore.WaitAsync().Wait(); semaphore.Release(); },
+            () => gate.EnterScope().Dispose(),
+            () => { table.EnterWriteLock(); table.ExitWriteLock(); },
+        ];
+        Worker.Run(() => Array.ForEach(visits, visit => visit()));
+
+        FullHeap.Fill();
+        for (int i = 0; i < visits.Length && semaphore.CurrentCount == 1; i++)
+        {
+            FullHeap.Try(visits[i]);
+        }
+
+        FullHeap.Free();
+        return [$"permit={semaphore.CurrentCount == 1}", $"async lock={!gate.IsHeld}", $"write lock={Worker.Run(() => table.TryEnterWriteLock(0))}"];
+    }
+
     public static IEnumerable<string> TryHeldLocksOnAFullHeap()
     {
         var gate = new NormalizedLock();

@@ -63,6 +63,15 @@ internal sealed class FullHeapTests
         Assert.That(new[] { facts["returned"], facts["entered"], facts["free"] }, Is.All.EqualTo("True"));
     }
 
+    /// <summary>The runtime may allocate at a thread's first use of a thread static.</summary>
+    [Test]
+    public void A_threads_first_entry_on_a_full_heap_loses_nothing()
+    {
+        var facts = Run(nameof(ChildScenarios.EnterForTheFirstTimeOnAFullHeap), Side.Ours, "");
+
+        Assert.That(new[] { facts["permit"], facts["async lock"], facts["write lock"] }, Is.All.EqualTo("True"));
+    }
+
     [Test]
     public void A_try_at_a_held_lock_needs_no_memory()
     {

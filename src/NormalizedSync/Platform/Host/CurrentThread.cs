@@ -1,6 +1,6 @@
 namespace NormalizedSync.Platform;
 
-/// <summary>What the fast paths keep for the calling thread.</summary>
+/// <summary>What the fast paths keep for the calling thread. Its first use by a thread may allocate, so it must come before anything is taken.</summary>
 internal static class CurrentThread
 {
     /// <summary>No thread's id, and not 0 either, so it matches no lock's state.</summary>
