@@ -45,7 +45,7 @@ internal struct Spinner(long now, long end, bool isEager = false)
         {
             // Reads are not counted, so nothing is learnt at a reader-writer lock.
             long learnt = target.Kind == WaitKind.ReaderWriterLock ? 0 : Tuning.LongestGap;
-            Pause(learnt == 0 ? Tuning.LongestGap : thread.Policy.BackOff.Of(learnt));
+            Pause(Math.Min(learnt == 0 ? Tuning.LongestGap : thread.Policy.BackOff.Of(learnt), end - Now));
             thread.Policy.BackOff.Record(target.Entries - entries > 1, learnt, learnt);
         }
     }

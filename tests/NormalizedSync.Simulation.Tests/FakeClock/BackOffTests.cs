@@ -17,20 +17,23 @@ public class BackOffTests : FakeClockFixture
         {
         }
 
-        Check(WaitForAShortHold() < Tuning.LongestGap);
+        Check(WaitForAShortHold(semaphore) < Tuning.LongestGap);
         Work(between);
-        return WaitForAShortHold() >= Tuning.LongestGap;
-
-        long WaitForAShortHold()
-        {
-            Start("holder", () =>
-            {
-                Work(Hold);
-                semaphore.Release();
-            });
-            return TimeOf(semaphore.Wait);
-        }
+        return WaitForAShortHold(semaphore) >= Tuning.LongestGap;
     });
+
+    [Test]
+    public void The_back_off_is_no_longer_than_the_spin_time()
+    {
+        long second = SimulateCalibrated(() =>
+        {
+            var semaphore = new NormalizedSemaphoreSlim(1, 1, new SpinPolicy(TimeSpan.FromTicks(8), TimeSpan.Zero));
+            semaphore.Wait();
+            WaitForAShortHold(semaphore);
+            return WaitForAShortHold(semaphore);
+        });
+        Assert.That(second, Is.LessThan(Tuning.LongestGap));
+    }
 
     [Test]
     public void Threads_that_must_take_turns_learn_not_to_back_off()
@@ -54,5 +57,15 @@ public class BackOffTests : FakeClockFixture
             JoinAll();
         }));
         Assert.That(time / Rounds, Is.LessThan(Tuning.LongestGap / 2));
+    }
+
+    private static long WaitForAShortHold(NormalizedSemaphoreSlim semaphore)
+    {
+        Start("holder", () =>
+        {
+            Work(Hold);
+            semaphore.Release();
+        });
+        return TimeOf(semaphore.Wait);
     }
 }
