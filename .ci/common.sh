@@ -13,6 +13,7 @@ passed=0
 failed=0
 last_status=0
 summary=()
+failures=()
 
 # check NAME COMMAND...
 # Counts the command as one check, or as many as its last line says if that is "N passed, N failed".
@@ -35,6 +36,7 @@ check() {
     if ((bad == 0 && (last_status != 0 || ok == 0))); then
         bad=1
     fi
+    ((bad == 0)) || failures+=("The end of $name:" "$(tail -n 60 "$log" | sed 's/^/    /')")
     rm -f "$log"
 
     passed=$((passed + ok))
@@ -59,9 +61,9 @@ require_functions() {
     done
 }
 
+# Failures are repeated, since the end of a long log may be all that is kept.
 finish() {
-    echo
-    printf '%s\n' "${summary[@]}"
+    printf '%s\n' "" "${failures[@]}" "${summary[@]}"
     echo "$passed passed, $failed failed"
     exit $((failed > 0))
 }
