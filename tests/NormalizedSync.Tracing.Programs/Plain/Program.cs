@@ -15,7 +15,10 @@ switch (args[0])
         Truth.Measure(seconds: double.Parse(args[1]), [.. Enumerable.Repeat(Orders.Serve, 6)]);
         break;
     case "turnstiles":
-        Truth.Measure(seconds: double.Parse(args[1]), [.. Enumerable.Repeat(Turnstiles.TakePermit, 3), .. Enumerable.Repeat(Turnstiles.Write, 3), Turnstiles.Block, Turnstiles.PassFreely]);
+        Truth.Measure(seconds: double.Parse(args[1]), [.. Enumerable.Repeat(Turnstiles.TakePermit, 3), .. Enumerable.Repeat(Turnstiles.Write, 3), Turnstiles.Block]);
+        break;
+    case "free":
+        Truth.Measure(seconds: double.Parse(args[1]), [Turnstiles.PassFreely]);
         break;
     case "awaits":
         Awaits.Run(seconds: double.Parse(args[1]));

@@ -112,6 +112,26 @@ public class AnalysisTests
     }
 
     [Test]
+    public void Samples_are_scaled_up_to_the_time_that_timed_waits_leave([Values(0, 1_000, 6_300)] double timed)
+    {
+        var ledger = new Ledger(Duration);
+        var threads = new WaitTracker(ledger, new(), isSampled: true);
+        ThreadStack waiting = Waiting("_gate");
+        threads.Switch(new(Role.Samples, 0, 20, Duration / 20), 0);
+        for (int i = 0; i < 20; i++)
+        {
+            threads.Sample(7, i + 0.5, i % 2 == 0 ? waiting : new(), isRunning: true);
+        }
+
+        threads.Switch(null, 20);
+        threads.WaitStart(7, 100, waiting);
+        threads.WaitStop(7, 100 + timed);
+        threads.Finish();
+
+        Assert.That(ledger.SiteOf(waiting).Time, Is.EqualTo(timed + ((Duration - timed) / 2)).Within(1e-6));
+    }
+
+    [Test]
     public void A_contention_event_is_read_with_the_targets_pointer_size([Values(4, 8)] int size) =>
         Assert.That(ContentionEvent.Read([0, 0, 0, .. BitConverter.GetBytes(0x1234L)[..size], .. new byte[size], .. BitConverter.GetBytes(77L)], size), Is.EqualTo((0x1234L, 77)));
 

@@ -17,11 +17,15 @@ public class AttributionTests(string framework) : TraceFixture
     }
 
     [Test]
-    public void Waits_are_counted_also_where_their_slow_paths_are_inlined_and_free_passes_are_not()
-    {
-        Measured run = Measure(Plain(framework, "turnstiles", "3"), []);
+    public void Waits_are_counted_also_where_their_slow_paths_are_inlined() =>
+        Array.ForEach(["Semaphore", "ReaderWriterLock", "Task"], Measure(Plain(framework, "turnstiles", "3"), []).AssertTotal);
 
-        Array.ForEach(["Semaphore", "ReaderWriterLock", "Task"], run.AssertTotal);
+    [Test]
+    public void Free_passes_are_no_waits()
+    {
+        Measured run = Measure(Plain(framework, "free", "2"), []);
+
+        Assert.That((double)run.Json["runningMs"], Is.Positive, run.Text);
         Assert.That(
             run.Findings.SelectMany(finding => finding["sites"].AsArray()).Where(site => (string)site["location"]["method"] == "Turnstiles.PassFreely").Sum(site => (double)site["waitMs"]),
             Is.LessThan(0.15 * (double)run.Json["durationMs"]),

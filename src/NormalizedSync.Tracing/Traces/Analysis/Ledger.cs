@@ -27,13 +27,7 @@ internal sealed class Ledger(double duration)
     /// <summary>Thread 0 stands for all tasks. The scale is the <see cref="Slice"/>'s.</summary>
     public void AddWait(SiteTotals site, ThreadStack stack, int thread, double from, double to, double scale = 1)
     {
-        double time = (to - from) * scale;
-        site.AddUntimed(time, stack);
-        if (thread != 0)
-        {
-            site.Threads.Add(thread, time);
-        }
-
+        site.Add((to - from) * scale, stack, thread);
         Paint(LaneOf(site, thread)?.Waiting, from, to);
     }
 

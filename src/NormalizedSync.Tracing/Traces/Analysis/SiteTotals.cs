@@ -48,11 +48,16 @@ internal sealed class SiteTotals(ThreadStack first)
         TimeInShortWaits += to - from < ShortWait ? (to - from) * count : 0;
     }
 
-    public void AddUntimed(double time, ThreadStack stack)
+    /// <summary>Thread 0 stands for all tasks.</summary>
+    public void Add(double time, ThreadStack stack, int thread = 0)
     {
         Time += time;
         TimeOnPool += stack.IsOnPool ? time : 0;
         Callers.Add(stack.Callers, time);
+        if (thread != 0)
+        {
+            Threads.Add(thread, time);
+        }
     }
 
     /// <summary>Adds or removes time, by what looks at the heap have <paramref name="seen"/>. They miss a holder that runs, so whichever explains more names the holders.</summary>

@@ -26,6 +26,11 @@ internal sealed class TracedThread(int id)
 
     public List<(ThreadStack Stack, double From, double To)> History { get; } = [];
 
+    /// <summary>In the timed waits that have ended.</summary>
+    public double TimedMs { get; set; }
+
+    public double TimedUntil(double time) => TimedMs + (Wait is { } wait ? (wait.Woke ?? time) - wait.Start : 0);
+
     public void EndStretch()
     {
         Stretch?.Site.Stretches.Add(Stretch.Value.From, Stretch.Value.To);

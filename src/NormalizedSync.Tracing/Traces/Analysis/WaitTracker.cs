@@ -13,6 +13,7 @@ internal sealed class WaitTracker(Ledger ledger, HoldLog holds, bool isSampled)
     private readonly Dictionary<int, TracedThread> _threads = [];
     private readonly Dictionary<ulong, ContendedLock> _locks = [];
     private readonly Dictionary<int, Sample> _round = [];
+    private readonly SampleGap _gap = new();
     private double _roundTime;
     private double _roundFrom;
     private int _pruneAt = ManyThreads;
@@ -33,6 +34,15 @@ internal sealed class WaitTracker(Ledger ledger, HoldLog holds, bool isSampled)
     public void Switch(Slice? slice, double time)
     {
         EndRound(time);
+        if (slice is null)
+        {
+            _gap.Begin(time);
+        }
+        else
+        {
+            _gap.End(time);
+        }
+
         (_slice, _roundFrom) = (slice, time);
     }
 
@@ -120,6 +130,7 @@ internal sealed class WaitTracker(Ledger ledger, HoldLog holds, bool isSampled)
 
     public void Finish()
     {
+        _gap.End(ledger.Duration);
         foreach (TracedThread thread in _threads.Values)
         {
             thread.EndStretch();
@@ -161,6 +172,7 @@ internal sealed class WaitTracker(Ledger ledger, HoldLog holds, bool isSampled)
         thread.Wait = null;
         thread.EndStretch();
         end = Math.Max(end, wait.Start);
+        thread.TimedMs += end - wait.Start;
         if (!isSampled)
         {
             thread.Remember(stack, wait.Start, end);
@@ -204,9 +216,14 @@ internal sealed class WaitTracker(Ledger ledger, HoldLog holds, bool isSampled)
                 thread.EndStretch();
             }
 
+            if (sample.Wait is null)
+            {
+                _gap.Add(thread, sample.Stack, site, (to - from) * (scale - 1));
+            }
+
             if (site is not null)
             {
-                ledger.AddWait(site, sample.Stack, thread.Id, from, to, scale);
+                ledger.AddWait(site, sample.Stack, thread.Id, from, to);
                 thread.Stretch = (site, thread.Stretch?.From ?? from, to);
             }
         }

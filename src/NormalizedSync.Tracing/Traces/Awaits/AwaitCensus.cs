@@ -126,7 +126,7 @@ internal sealed class AwaitCensus(Ledger ledger, AwaitReader reader, AwaitTracke
         {
             SiteTotals totals = EstimateOf(wait);
             double ms = wait.Count * (time - _countedTo), holders = wait.Holders.Sum(holder => (double)holder.Count);
-            totals.AddUntimed(ms, wait.Stack);
+            totals.Add(ms, wait.Stack);
             Array.ForEach(wait.Holders, holder => totals.Holders.Add(holder.Blame, ms * holder.Count / holders));
 
             // This only draws it.

@@ -296,7 +296,7 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
         {
             (double earlier, double seen) = _methods[method];
             double before = seen > 0 ? earlier * share / seen : 0;
-            ledger.SiteOf(stack).AddUntimed(before, stack);
+            ledger.SiteOf(stack).Add(before, stack);
             Estimated.Add((method, ledger.SiteOf(stack)), before);
         }
 
