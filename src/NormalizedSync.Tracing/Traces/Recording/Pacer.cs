@@ -12,9 +12,10 @@ internal sealed class Pacer(TargetProcess target, ProcessStartInfo tool) : IDisp
 
     private readonly Process? _process = ProcessFacts.Try(() => Process.GetProcessById(target.Pid));
     private readonly Stopwatch _clock = Stopwatch.StartNew();
+    private readonly CompilerTime _compiler = new(target.Pid);
     private readonly Dictionary<Role, TimeSpan> _restsUntil = [];
 
-    // The latest readings. Only what lasts through all of them is load: a burst of compiling does not.
+    // The latest readings. Only what lasts through all of them is load.
     private readonly Queue<double> _cores = new([0, 0, 0]);
     private (TimeSpan At, TimeSpan? Cpu) _lastLook;
     private Load _load;
@@ -114,12 +115,14 @@ internal sealed class Pacer(TargetProcess target, ProcessStartInfo tool) : IDisp
         return !stop.IsCancellationRequested;
     }
 
-    // A busy service that falls idle may have stalled, which is the moment to look.
+    // A rest ends with the load. A busy service that falls idle may have stalled, so that is not waited out.
     private bool IsResting(Role role)
     {
         lock (_clock)
         {
-            return _clock.Elapsed < _restsUntil.GetValueOrDefault(role) && !((Look() with { Cores = _cores.Last() }).IsIdle && _lastLook.Cpu is not null);
+            Load load = Look();
+            bool isLoaded = !(load with { Cores = _cores.Last() }).IsIdle && (load with { Cores = _cores.Max() }).IsTooHighFor(role);
+            return _clock.Elapsed < _restsUntil.GetValueOrDefault(role) && (isLoaded || _lastLook.Cpu is null);
         }
     }
 
@@ -131,7 +134,7 @@ internal sealed class Pacer(TargetProcess target, ProcessStartInfo tool) : IDisp
             if (now - _lastLook.At >= s_look || _lastLook.Cpu is null)
             {
                 TimeSpan? cpu = CpuTime;
-                _cores.Enqueue((cpu - _lastLook.Cpu) / (now - _lastLook.At) ?? 0);
+                _cores.Enqueue((cpu - _lastLook.Cpu - _compiler.Lap()) / (now - _lastLook.At) ?? 0);
                 _ = _cores.Dequeue();
                 _load = _load with { Cores = _cores.Min() };
                 _lastLook = (now, cpu);

@@ -9,15 +9,20 @@ internal static class ProcessFacts
     /// <summary>The runtime's traces have no thread names. Linux shows the first 15 bytes of each while the thread lives.</summary>
     public static void AddThreadNames(int pid, Dictionary<int, string> names)
     {
-        foreach (string thread in Try(() => OperatingSystem.IsLinux() ? Directory.GetDirectories($"/proc/{pid}/task") : null) ?? [])
+        foreach (int thread in Threads(pid))
         {
-            int id = int.Parse(Path.GetFileName(thread), CultureInfo.InvariantCulture);
-            if (!names.ContainsKey(id) && Try(() => File.ReadAllText(Path.Combine(thread, "comm"))) is { } name)
+            if (!names.ContainsKey(thread) && ThreadFile(pid, thread, "comm") is { } name)
             {
-                names[id] = name.TrimEnd('\n');
+                names[thread] = name;
             }
         }
     }
+
+    /// <summary>None but on Linux.</summary>
+    public static int[] Threads(int pid) =>
+        [.. (Try(() => OperatingSystem.IsLinux() ? Directory.GetDirectories($"/proc/{pid}/task") : null) ?? []).Select(thread => int.Parse(Path.GetFileName(thread), CultureInfo.InvariantCulture))];
+
+    public static string? ThreadFile(int pid, int thread, string name) => Try(() => File.ReadAllText($"/proc/{pid}/task/{thread}/{name}"))?.TrimEnd('\n');
 
     /// <summary>Where a file of the target's is for us, which differs if it has a file system of its own.</summary>
     public static string PathOf(int pid, string path) =>
