@@ -147,6 +147,17 @@ public class AnalysisTests
     public void A_primitive_whose_code_is_not_at_hand_is_known_by_its_verb(string type, string method, string lends) =>
         Assert.That(Lending.ByName(new(type, method)).ToString(), Is.EqualTo(lends));
 
+    [TestCase("Iterator", "ThreadPool+<>c", "Channels.ChannelReader`1+<ReadAllAsync>d__12[System.Int32]", "ExecutionContext")]
+    [TestCase("Channel", "Channels.AsyncOperation`1[System.Int32]")]
+    [TestCase("Unknown", "ThreadPool+<>c")]
+    public void What_has_resumed_a_method_is_known_also_where_its_box_is_inlined(string waker, params string[] callers)
+    {
+        const string Box = "System.Runtime.CompilerServices.AsyncTaskMethodBuilder`1+AsyncStateMachineBox`1[System.__Canon]";
+        string[] inlined = [.. callers.Append("ThreadPoolWorkQueue").Select(type => "System.Threading." + type)];
+
+        Assert.That(new[] { inlined, [Box, .. inlined] }.Select(types => AwaitReader.WakerOf(types, isOwnWork: false).ToString()), Is.All.EqualTo(waker));
+    }
+
     [Test]
     public void Two_of_our_locks_that_a_thread_takes_in_turn_stay_two_findings_with_one_name_each()
     {

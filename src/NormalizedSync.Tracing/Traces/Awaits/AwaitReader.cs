@@ -58,21 +58,23 @@ internal sealed class AwaitReader(CodeMap code)
         string[] types = [.. addresses.Select(code.TypeAt).OfType<string>().SkipWhile(type => type.StartsWith("System.Diagnostics.", StringComparison.Ordinal) || type == TaskEvents.Provider)];
         if (types is not [var box, ..] || !IsBox(box))
         {
-            return new(false, null, Waker.Unknown);
+            return new(false, null, WakerOf(types, isOwnWork: false));
         }
 
-        // What lies between the box and the pool's loop has resumed it. A channel's frames may be gone, by a tail call.
+        bool isOwnWork = addresses.Select(code.Find).OfType<Frame>().SkipWhile(frame => !IsBox(frame.Member.Type)).TakeWhile(frame => IsBox(frame.Member.Type)).Any(frame => frame.Member.Name == "ExecuteFromThreadPool");
+        return new(true, box.Split('[', ',', ']').Select(code.StateMachine).LastOrDefault(frame => frame is not null && !IsBox(frame.Member.Type)), WakerOf(types, isOwnWork));
+    }
+
+    /// <summary>What lies between the box, which may have been inlined, and the pool's loop has resumed it. A channel's frames may be gone, by a tail call.</summary>
+    public static Waker WakerOf(IEnumerable<string> types, bool isOwnWork)
+    {
         string[] wakers = [.. types.SkipWhile(IsBox).TakeWhile(type => !IsBox(type) && !type.StartsWith("System.Threading.ThreadPoolWorkQueue", StringComparison.Ordinal))
             .Where(type => type is not ("System.Threading.ExecutionContext" or "System.Threading.ThreadPool+<>c"))];
         bool byChannel = wakers is [var waker, ..] && waker.StartsWith("System.Threading.Channels.", StringComparison.Ordinal) && waker.Contains("Operation", StringComparison.Ordinal);
-        bool isOwnWork = addresses.Select(code.Find).OfType<Frame>().SkipWhile(frame => !IsBox(frame.Member.Type)).TakeWhile(frame => IsBox(frame.Member.Type)).Any(frame => frame.Member.Name == "ExecuteFromThreadPool");
-        return new(
-            true,
-            box.Split('[', ',', ']').Select(code.StateMachine).LastOrDefault(frame => frame is not null && !IsBox(frame.Member.Type)),
-            byChannel ? (wakers[0].Contains("Void", StringComparison.Ordinal) || wakers[0].Contains("Write", StringComparison.Ordinal) ? Waker.Room : Waker.Channel)
+        return byChannel ? (wakers[0].Contains("Void", StringComparison.Ordinal) || wakers[0].Contains("Write", StringComparison.Ordinal) ? Waker.Room : Waker.Channel)
             : wakers.Any(type => type.Contains("+<", StringComparison.Ordinal) && type.Contains(">d__", StringComparison.Ordinal)) ? Waker.Iterator
             : isOwnWork || wakers.Any(type => !type.Contains("Context", StringComparison.Ordinal) && !type.Contains("WorkItem", StringComparison.Ordinal)) ? Waker.Other
-            : Waker.Unknown);
+            : Waker.Unknown;
     }
 
     private static bool IsBox(string type) => type.StartsWith(Compiler, StringComparison.Ordinal) && type.Split('[')[0].Contains("StateMachineBox", StringComparison.Ordinal);
