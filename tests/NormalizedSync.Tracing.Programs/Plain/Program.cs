@@ -26,6 +26,9 @@ switch (args[0])
     case "flood":
         Flood.Run(seconds: double.Parse(args[1]));
         break;
+    case "moving":
+        Moving.Run();
+        break;
     case "calm":
         Listeners.Start();
         Troubles.Search();

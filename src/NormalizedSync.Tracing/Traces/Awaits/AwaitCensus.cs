@@ -10,11 +10,11 @@ internal sealed class AwaitCensus(Ledger ledger, AwaitReader reader, AwaitTracke
     private readonly Dictionary<(string Method, SiteTotals Site), SiteTotals> _estimates = [];
     private readonly Dictionary<(SiteTotals Site, double From), double?> _stalls = [];
 
-    // By state machine, how many are still in a wait from before the trace. That can only fall, which also removes what a race has added.
-    private Dictionary<string, double>? _fromBefore;
+    // By state machine: the waits in the last look, those of them that no event explains, and those that are taken to be from before the trace.
+    private Dictionary<string, double>? _counts, _unexplained, _fromBefore;
     private Waiting[] _last = [];
     private double? _lastTime;
-    private double _countedTo;
+    private double _lookedAt, _countedTo;
 
     public int Looks { get; private set; }
 
@@ -23,18 +23,33 @@ internal sealed class AwaitCensus(Ledger ledger, AwaitReader reader, AwaitTracke
 
     public void Add(double time, HeapLook look)
     {
-        if (time < 0 || time > ledger.Duration || (events.IsUnbroken && !events.IsRecording))
+        if (time < 0 || time > ledger.Duration || (events.IsUnbroken && events.RecordsSince is null))
         {
             return;
         }
 
-        Looks++;
         Waiting[] waits = Read(look);
+        Dictionary<string, double> all = waits.GroupBy(wait => wait.Method).ToDictionary(method => method.Key, method => method.Sum(wait => wait.Count));
+
+        // A look that meets a collection misses waits. So one that has lost some, though their method has not run, does not count. The next one does.
+        bool hasLostWaits = events.RecordsSince <= _lookedAt
+            && _counts?.Any(method => all.GetValueOrDefault(method.Key) < method.Value && !events.HasResumed(method.Key, since: _lookedAt - HeapWatch.OftenMs)) == true;
+        _counts = hasLostWaits ? null : all;
+        if (hasLostWaits)
+        {
+            return;
+        }
+
+        (Looks, _lookedAt) = (Looks + 1, time);
         if (events.IsUnbroken)
         {
-            Dictionary<string, double> all = waits.GroupBy(wait => wait.Method).ToDictionary(method => method.Key, method => method.Sum(wait => wait.Count));
             ILookup<string, AsyncCall> known = events.MayBeWaiting.ToLookup(call => call.Method);
-            _fromBefore = all.ToDictionary(method => method.Key, method => Math.Min(method.Value - known[method.Key].Count(), _fromBefore?.GetValueOrDefault(method.Key) ?? double.MaxValue));
+            Dictionary<string, double> unexplained = all.ToDictionary(method => method.Key, method => method.Value - known[method.Key].Count());
+
+            // Their number can only fall, which also removes what a race has added. But it has not fallen where the method has never run.
+            _fromBefore = unexplained.ToDictionary(
+                method => method.Key, method => Math.Min(method.Value, (events.HasResumed(method.Key, since: -1) ? _fromBefore : _unexplained)?.GetValueOrDefault(method.Key) ?? double.MaxValue));
+            _unexplained = unexplained;
             if (Looks < HeapWatch.LooksToBeSure)
             {
                 return;

@@ -40,7 +40,8 @@ internal sealed class AwaitTracker(Ledger ledger, AwaitReader reader, HoldLog ho
     /// <summary>Whether awaits were recorded all through the trace.</summary>
     public bool IsUnbroken { get; init; }
 
-    public bool IsRecording => _slice is not null;
+    /// <summary>Null between slices.</summary>
+    public double? RecordsSince => _slice?.From;
 
     /// <summary>The time that is scaled up from slices, or shared out, by the state machine that waited.</summary>
     public Tally<(string Method, SiteTotals Site)> Estimated { get; } = new(ChainsKept);

@@ -36,6 +36,9 @@ internal sealed class HeapWalker
     // Where each chunk of the oldest generation ends that has neither a box nor room for one.
     private Dictionary<ulong, ulong> _settled = [];
 
+    // The suspended boxes of the oldest generation, and those of the last walk that this one has yet to meet.
+    private HashSet<ulong> _old = [], _unmet = [];
+
     /// <exception cref="NotSupportedException">Its runtime cannot be read.</exception>
     public HeapWalker(int pid)
     {
@@ -45,7 +48,7 @@ internal sealed class HeapWalker
         _types = new HeapTypes(_runtime, Memory) is { AreKnown: true } types ? types : throw new NotSupportedException();
     }
 
-    /// <summary>Of the last walk, which is a measure of its cost.</summary>
+    /// <summary>Of the last look, which is a measure of its cost.</summary>
     public long BytesRead { get; private set; }
 
     private IDataReader Memory => _runtime.DataTarget.DataReader;
@@ -53,11 +56,27 @@ internal sealed class HeapWalker
     /// <summary>By the address that their callers await: a box's, and for an iterator its state machine's. Null if the process has ended.</summary>
     public Dictionary<ulong, SuspendedBox>? Walk()
     {
+        BytesRead = 0;
+        Dictionary<ulong, SuspendedBox>? boxes = WalkOnce();
+
+        // A box stays in its place when its wait ends. So a full collection has taken this one, and may have moved it into a settled chunk.
+        if (_unmet.Count > 0)
+        {
+            _settled.Clear();
+            boxes = WalkOnce();
+        }
+
+        return boxes;
+    }
+
+    private Dictionary<ulong, SuspendedBox>? WalkOnce()
+    {
+        long before = BytesRead;
+        (_unmet, _old) = (_old, []);
         _ = (Memory as ProcessMemory)?.Clear();
         _runtime.FlushCachedData();
         Dictionary<ulong, SuspendedBox> boxes = [];
         _byContents.Clear();
-        BytesRead = 0;
 
         // The young objects change soonest.
         Dictionary<ulong, ulong> settled = [];
@@ -67,7 +86,7 @@ internal sealed class HeapWalker
             for (ulong at = segment.FirstObjectAddress, next; at < segment.End; at = next)
             {
                 bool isSettled = _settled.TryGetValue(at, out next) && isOld && next <= segment.End && Random.Shared.Next(WalksPerRereading) > 0;
-                (next, isSettled) = isSettled ? (next, true) : WalkChunk(at, segment.End, boxes);
+                (next, isSettled) = isSettled ? (next, true) : WalkChunk(at, segment.End, isOld, boxes);
                 if (isOld && isSettled)
                 {
                     settled[at] = next;
@@ -77,7 +96,7 @@ internal sealed class HeapWalker
 
         _settled = settled;
         BytesRead += (long)boxes.Count * Environment.SystemPageSize;
-        return BytesRead > 0 && Memory.ReadPointer(_runtime.Heap.ObjectType.MethodTable) != 0 ? boxes : null;
+        return BytesRead > before && Memory.ReadPointer(_runtime.Heap.ObjectType.MethodTable) != 0 ? boxes : null;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -85,7 +104,7 @@ internal sealed class HeapWalker
 
     /// <summary>Returns where the next chunk begins, and whether this one has neither a box nor room for one.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    private (ulong Next, bool IsSettled) WalkChunk(ulong address, ulong segmentEnd, Dictionary<ulong, SuspendedBox> boxes)
+    private (ulong Next, bool IsSettled) WalkChunk(ulong address, ulong segmentEnd, bool isOld, Dictionary<ulong, SuspendedBox> boxes)
     {
         long length = (long)Math.Min(Chunk - (address % Chunk), segmentEnd - address), at = 0;
         ReadOnlySpan<byte> chunk = _chunk.AsSpan(0, Memory.Read(address, _chunk.AsSpan(0, (int)Math.Min((ulong)length + LargestBox, segmentEnd - address))));
@@ -102,7 +121,10 @@ internal sealed class HeapWalker
 
             if (type.IsBox && type.BaseSize <= rest.Length)
             {
-                Add(address + (ulong)at, rest[..(type.BaseSize - IntPtr.Size)], type, boxes);
+                ulong box = address + (ulong)at;
+                Add(box, rest[..(type.BaseSize - IntPtr.Size)], type, boxes);
+                _ = _unmet.Remove(box);
+                _ = isOld && boxes.ContainsKey(box) && _old.Add(box);
             }
 
             long size = Math.Max(IntPtr.Size, (type.BaseSize + (type.ElementSize * (long)MemoryMarshal.Read<uint>(rest[IntPtr.Size..])) + IntPtr.Size - 1) & -IntPtr.Size);
