@@ -136,18 +136,22 @@ public class DiagnosisTests : Stage
     {
         var gate = new NormalizedLock("passed");
         Worker first = Hold("first", gate);
-        Run("second", () =>
+
+        // Either may be next, since a waiter that is still running can barge.
+        string? next = null;
+        Array.ForEach(["second", "third"], name => Run(name, () =>
         {
-            gate.Enter();
-            Forever();
-        });
-        Seen("passed");
-        Run("third", gate.Enter);
+            using (gate.EnterScope())
+            {
+                next = name;
+                Forever();
+            }
+        }));
         Seen("passed", 2);
         first.Thread.Interrupt();
 
-        ContentionReport report = Seen("passed", 1, report => report.Cause == ContentionCause.LongHolder);
-        Assert.That((report.Owner!.Name, report.HasChangedHands), Is.EqualTo(("second", true)));
+        ContentionReport report = Seen("passed", 1, report => next is not null && report.Cause == ContentionCause.LongHolder);
+        Assert.That((report.Owner!.Name, report.HasChangedHands), Is.EqualTo((next, true)));
     }
 
     [Test]
