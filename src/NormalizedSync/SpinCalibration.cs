@@ -3,10 +3,7 @@ namespace NormalizedSync;
 /// <summary>What the library measured and chose on this machine.</summary>
 public static class SpinCalibration
 {
-    /// <summary>
-    /// The cost of one pause: the processor's instruction on .NET 8 and later, <c>Thread.SpinWait(1)</c> elsewhere.
-    /// It is measured on first use.
-    /// </summary>
+    /// <summary>The cost of one pause: the processor's instruction on .NET 8 and later, <c>Thread.SpinWait(1)</c> elsewhere. It is measured on first use.</summary>
     public static double PauseNanoseconds => Calibration.PauseCost;
 
     /// <summary>The processors that the process may use. With 1, nothing spins.</summary>

@@ -14,9 +14,7 @@ public sealed class SpinPolicy
     /// <summary>Creates a policy with budgets of your own.</summary>
     /// <param name="spinTime">The value of <see cref="SpinTime"/>.</param>
     /// <param name="sleepAfter">The value of <see cref="SleepAfter"/>.</param>
-    /// <exception cref="ArgumentOutOfRangeException">
-    /// A time is negative, except for <see cref="Timeout.InfiniteTimeSpan"/> as <paramref name="sleepAfter"/>.
-    /// </exception>
+    /// <exception cref="ArgumentOutOfRangeException">A time is negative, except for <see cref="Timeout.InfiniteTimeSpan"/> as <paramref name="sleepAfter"/>.</exception>
     public SpinPolicy(TimeSpan spinTime, TimeSpan sleepAfter)
     {
         if (spinTime < TimeSpan.Zero)
@@ -26,8 +24,7 @@ public sealed class SpinPolicy
 
         if (sleepAfter < TimeSpan.Zero && sleepAfter != Timeout.InfiniteTimeSpan)
         {
-            throw new ArgumentOutOfRangeException(
-                nameof(sleepAfter), sleepAfter, "The time must be zero or more, or Timeout.InfiniteTimeSpan never to sleep.");
+            throw new ArgumentOutOfRangeException(nameof(sleepAfter), sleepAfter, "The time must be zero or more, or Timeout.InfiniteTimeSpan never to sleep.");
         }
 
         SpinTime = spinTime;

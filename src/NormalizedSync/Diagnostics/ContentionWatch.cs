@@ -1,9 +1,6 @@
 namespace NormalizedSync;
 
-/// <summary>
-/// Reports a long wait while it is still going on, with the thread behind it, and adds up the waits. It covers the whole
-/// process and runs until it is disposed.
-/// </summary>
+/// <summary>Reports a long wait while it is still going on, with the thread behind it, and adds up the waits. It covers the whole process and runs until it is disposed.</summary>
 public sealed class ContentionWatch : IDisposable
 {
     private readonly Action<ContentionReport> _callback;

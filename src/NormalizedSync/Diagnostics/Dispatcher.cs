@@ -1,8 +1,6 @@
 namespace NormalizedSync.Diagnostics;
 
-/// <summary>
-/// Carries finished waits to the event source and the meter, on a thread that lives only while they have listeners.
-/// </summary>
+/// <summary>Carries finished waits to the event source and the meter, on a thread that lives only while they have listeners.</summary>
 /// <remarks>
 /// A waiter cannot call a listener itself: it has just taken a lock or permit, which the listener may need or may be slow
 /// under. Nor can it create the source and the meter, which takes many milliseconds and the runtime's locks. So the first

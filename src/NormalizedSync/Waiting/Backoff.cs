@@ -1,8 +1,6 @@
 namespace NormalizedSync.Waiting;
 
-/// <summary>
-/// The wait of a thread that nobody will wake: it spins, then yields, then sleeps in proportion to the time already waited.
-/// </summary>
+/// <summary>The wait of a thread that nobody will wake: it spins, then yields, then sleeps in proportion to the time already waited.</summary>
 internal struct Backoff
 {
     private readonly long _start, _deadline, _sleepAfter, _budget;

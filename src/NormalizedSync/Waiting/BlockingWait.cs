@@ -33,7 +33,7 @@ internal partial struct BlockingWait
         _thread.Pace.BeginWait(_start);
         _isPassable = queue.LetsTasksPass && _thread.Pace is { MostlyWaits: true, TimePerEntry: < Turns.ShortWork };
 
-        // A lock's waiter never yields, as the runtime's does not: beside busy processes, a yield would delay it by a time slice.
+        // A lock's waiter parks without yielding, as the runtime's does: beside busy processes, a yield would delay it by a time slice.
         // Passable threads that yielded would keep the holder's continuation from a processor. An upgrade stops new readers only once it queues.
         _yields = spinTime == 0 || _isPassable || mode == WaitMode.Upgrade || queue.Target.Kind == WaitKind.Lock ? 0 : Scheduler.YieldsBeforePark;
         _deadline = Nanoseconds.Add(_start, timeout);
@@ -53,6 +53,8 @@ internal partial struct BlockingWait
         {
             if (!IsRestricted())
             {
+                bool mayBePolling = _now < _queue.Restriction?.PolledUntil && _mayBeRestricted && _budget > 0 && _queue.Target.Kind == WaitKind.Lock;
+                _now = mayBePolling && _now >= _thread.Policy.NextWhenPolling ? _thread.Policy.YieldWhenPolling(_now) : _now;
                 SpinWithin(ref _queue.Target.Kind == WaitKind.Event ? ref _thread.Policy.SignalSpin : ref _thread.Policy.EntrySpin, doublings: 0, ref taken);
                 Yield(ref taken);
             }
@@ -177,9 +179,10 @@ internal partial struct BlockingWait
     /// <summary>An entry's spin never doubles: where moving the data is what makes holds long, a waiter that parks leaves the holder a warm cache.</summary>
     private void SpinWithin(ref WaitPolicy.Allowance allowance, int doublings, ref bool taken)
     {
+        long start = _now;
         if (Spin(allowance.Of(_budget, doublings), reserve: false, ref taken))
         {
-            allowance.Record(taken, _now - _start, _budget, doublings);
+            allowance.Record(taken, _now - start, _budget, doublings);
         }
     }
 

@@ -38,6 +38,9 @@ internal sealed class Restriction
     /// <summary>Of the present period. It is 0 once that has been judged.</summary>
     public long End { get; private set; }
 
+    /// <summary>After a period in which the holds were as short as polls: a time that outlasts the next trial.</summary>
+    public long PolledUntil { get; private set; }
+
     /// <summary>Whether a thread that has found the primitive taken should queue without spinning.</summary>
     public static bool Excludes(WaitQueue queue, ThreadRecord thread, long now)
     {
@@ -100,6 +103,7 @@ internal sealed class Restriction
         {
             // One failure after periods that paid is most likely a pause of the program.
             _rest = _length > ShortestPeriod ? _rest : Double(2 * _rest);
+            PolledUntil = _holdTimes < _looks * LeastHold ? now + (2 * _rest) : 0;
             Suspend(now, _rest);
         }
 

@@ -31,6 +31,8 @@ internal struct WaitPolicy
 
     public Allowance EntrySpin, SignalSpin, TaskSpin, BackOff, Yields;
 
+    public long NextWhenPolling;
+
     private long _nextYield;
 
     public readonly bool MayYield(long now) => now >= _nextYield;
@@ -48,6 +50,15 @@ internal struct WaitPolicy
             _nextYield = now + (start - _nextYield < Turn / 2 ? (now - start) * (Rarely / 8) : 0);
         }
 
+        return now;
+    }
+
+    /// <summary>For threads that poll under a lock. They win every spin, and would keep the one whose work they poll for from a processor.</summary>
+    /// <remarks>Yields to a thread that keeps the processor take at most a fifth of the time.</remarks>
+    public long YieldWhenPolling(long start)
+    {
+        long now = Yield(start);
+        NextWhenPolling = now + (now - start > 2 * Turn ? 4 * (now - start) : Turn / 2);
         return now;
     }
 

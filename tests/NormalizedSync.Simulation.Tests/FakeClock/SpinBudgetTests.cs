@@ -112,6 +112,32 @@ public class SpinBudgetTests : FakeClockFixture
     public void Threads_that_poll_for_each_others_work_are_left_to_run([Values] Timers timers) => Assert.That(
         Programs.PolledQueue(new Computer(2, timers), timed: false), Is.LessThan(Programs.PolledQueue(new Computer(2, timers), timed: true) * 1.25));
 
+    [TestCase(true, ExpectedResult = true)]
+    [TestCase(false, ExpectedResult = false)]
+    public bool Only_threads_that_may_be_polling_yield_at_a_lock_and_they_do_so_seldom(bool findNoWorkAlone)
+    {
+        const long Duration = 6 * Millisecond;
+        int yields = Scenario.Run(new Computer(2, Timers.Linux).Machine, scenario =>
+        {
+            Waiting.WaitQueue queue = ((Waiting.IWaitable)scenario.Lock).Queue;
+            long[] entered = new long[2];
+            scenario.Repeat(2, index =>
+            {
+                scenario.WorkAbout(100);
+                using (scenario.Lock.EnterScope())
+                {
+                    entered[index] = Now;
+                    Work(findNoWorkAlone && queue.Restriction?.End > 0 && Now - entered[1 - index] > 10 * Microsecond ? 0 : 800);
+                }
+            });
+            scenario.Measure(0, Duration);
+            return scenario.Meters.Max(meter => meter.Yields);
+        });
+
+        Assert.That(yields, Is.AtMost(Duration / (Waiting.WaitPolicy.Turn / 2)));
+        return yields > 0;
+    }
+
     [TestCase(0.5, true)]
     [TestCase(0, false)]
     public void A_thread_stops_yielding_to_busy_threads_only_in_another_process(double shareOfOthers, bool stops)

@@ -1,8 +1,6 @@
 namespace NormalizedSync.Platform;
 
-/// <summary>
-/// The kernel's wait on a word: a futex or <c>WaitOnAddress</c>. It cannot be interrupted or aborted, and does not pump.
-/// </summary>
+/// <summary>The kernel's wait on a word: a futex or <c>WaitOnAddress</c>. It cannot be interrupted or aborted, and does not pump.</summary>
 internal static unsafe class AddressWait
 {
     private static Answer s_isAvailable;

@@ -9,10 +9,7 @@ internal static class Callbacks
     public static unsafe CancellationTokenRegistration Register(Action<object?> callback, object state, CancellationToken token) =>
         token.CanBeCanceled ? Interrupts.Defer(new Request(callback, state, token), &Add) : default;
 
-    /// <summary>
-    /// True if the callback is certain not to run after this returns. Older runtimes wait for a running callback, so
-    /// never call this under a guard that the callback takes.
-    /// </summary>
+    /// <summary>True if the callback is certain not to run after this returns. Older runtimes wait for a running callback, so never call this under a guard that the callback takes.</summary>
     public static unsafe bool Unregister(CancellationTokenRegistration registration) => registration == default || Interrupts.Defer(registration, &Remove);
 
     /// <summary>Creates a timer that is not running yet.</summary>
