@@ -1,5 +1,5 @@
 using System.ComponentModel;
-using System.Globalization;
+using NormalizedSync.Tracing.Hangs;
 
 namespace NormalizedSync.Tracing.Traces;
 
@@ -19,8 +19,7 @@ internal static class ProcessFacts
     }
 
     /// <summary>None but on Linux.</summary>
-    public static int[] Threads(int pid) =>
-        [.. (Try(() => OperatingSystem.IsLinux() ? Directory.GetDirectories($"/proc/{pid}/task") : null) ?? []).Select(thread => int.Parse(Path.GetFileName(thread), CultureInfo.InvariantCulture))];
+    public static int[] Threads(int pid) => Try(() => OperatingSystem.IsLinux() ? ProcessPause.ThreadsOf(pid).ToArray() : null) ?? [];
 
     public static string? ThreadFile(int pid, int thread, string name) => Try(() => File.ReadAllText($"/proc/{pid}/task/{thread}/{name}"))?.TrimEnd('\n');
 
