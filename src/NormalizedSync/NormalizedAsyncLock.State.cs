@@ -23,7 +23,7 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     WaitQueue IWaitable.Queue => Queue;
     SourceLine? ITracedWaitable.TakenAt => IsHeld ? _takenAt : null;
 
-    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
+    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this));
 
     private string DebuggerDisplay => DebuggerText.Of(this, IsHeld ? $"taken in {Wording.Place(_takenAt)}" : "free", tasks: _queue?.Tasks ?? 0);
 
@@ -42,7 +42,7 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     [MethodImpl(MethodImplOptions.NoInlining)]
     private Entry AcquireAsyncSlowly(long timeout, SourceLine site, CancellationToken token)
     {
-        if (token.IsCancellationRequested)
+        if (token.IsCancellationRequested || (timeout != 0 && _queue?.Tasks > 0))
         {
             return EntryWaiter.Wait(this, timeout, site, token);
         }
@@ -91,7 +91,16 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
         nint held = unchecked((nint)generation);
         if (Atomic.Read(ref _generation) == generation && (Atomic.Read(ref _state) != held || Atomic.CompareExchange(ref _state, held + Step, held) != held))
         {
-            WaitQueue.Update(this, unchecked((int)generation));
+            ReleaseSlowly(held);
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private void ReleaseSlowly(nint held)
+    {
+        if (!(_queue is { Tasks: > 1 } queue && queue.TryPassToTask(held, held + (2 * Step))))
+        {
+            WaitQueue.Update(this, unchecked((int)held));
         }
     }
 

@@ -21,10 +21,7 @@ public sealed partial class NormalizedLock
 
     /// <summary>Creates a named lock with the default policy.</summary>
     /// <param name="name">The name that reports and debuggers show.</param>
-    public NormalizedLock(string? name)
-    {
-        Name = name;
-    }
+    public NormalizedLock(string? name) => Name = name;
 
     /// <summary>Creates a lock with a policy of its own.</summary>
     /// <param name="policy">How long waiters spin.</param>

@@ -90,18 +90,9 @@ public static partial class NormalizedMonitor
 
     private static void AwaitOrdinary(object obj, int milliseconds, ref bool taken)
     {
-        if ((MonitorMode.IsWatched || MonitorWait.Parks) && TryAwaitInFront(obj, ref milliseconds, ref taken))
+        if (!((MonitorMode.IsWatched || MonitorWait.Parks) && TryAwaitInFront(obj, ref milliseconds, ref taken)))
         {
-            return;
-        }
-
-        if (milliseconds == Timeout.Infinite)
-        {
-            Monitor.Enter(obj, ref taken);
-        }
-        else
-        {
-            Monitor.TryEnter(obj, milliseconds, ref taken);
+            RuntimeMonitor.Enter(obj, Timeouts.Check(milliseconds), ref taken, default);
         }
     }
 
@@ -113,7 +104,7 @@ public static partial class NormalizedMonitor
         try
         {
             wait = new MonitorWait(obj, SpinPolicy.Default.SpinNanoseconds, timeout);
-            wait.Take(Recorder.Instance, ref taken);
+            wait.Take(ref taken);
             return true;
         }
         catch (OutOfMemoryException) when (wait is not { IsInRuntimeMonitor: true })

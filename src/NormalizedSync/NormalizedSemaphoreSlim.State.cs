@@ -75,7 +75,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
 
         if (HasWaiters)
         {
-            return Queue.UpdateUnderGuard(permits);
+            return permits == 1 && Queue.Tasks > 1 && Queue.TryPassToTask(0, 0) ? 0 : Queue.UpdateUnderGuard(permits);
         }
 
         // Threads may have joined the queue, and the first been woken, since that test.
@@ -130,7 +130,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
 
         Action<IWaitable> record = PrepareRecord();
         bool taken = false;
-        if (!IsSignal || _state != 0)
+        if (timeout == 0 || (_queue is { } queue ? queue.Tasks == 0 : !IsSignal || _state != 0))
         {
             TaskSpin.TryTake(this, timeout == 0 || IsSignal ? 0 : _policy.SpinNanoseconds, ref taken);
         }

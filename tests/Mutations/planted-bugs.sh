@@ -7,6 +7,7 @@
 
 queue=Waiting/WaitQueue.cs
 order=Waiting/WaitQueue.Order.cs
+tasks=Waiting/WaitQueue.Tasks.cs
 blocking=Waiting/BlockingWait.cs
 pulse=Waiting/BlockingWait.Pulse.cs
 readerwriter=NormalizedReaderWriterLockSlim.State.cs
@@ -56,10 +57,10 @@ plant 'Reservation: a newcomer barges past it' $order "$lock.*Nobody_gets_in_bef
     'mayBarge ? self' 'mayBarge || self is null ? self' 'is honoured'
 
 plant 'Reservation: it leaves the word unguarded' $queue "$lock.*Nobody_gets_in_before" \
-    ' || _reservations != 0' '' 'is honoured'
+    ' || _reservations + _tasks != 0' '' 'is honoured'
 
-plant 'Reservation: a task makes none' $queue "$semaphore.*nobody_barges_past_a_task" \
-    'SetStatus(waiter, WaiterStatus.Parked, reserve: true);' '' '_reservations >= _tasks'
+plant 'Reservation: a task makes none' $order "$semaphore.*at_the_head_of_a_convoy" \
+    '(_reservations + _tasks == 0 &&' '(_reservations == 0 &&' 'nobody barges'
 
 plant 'Bypass: a waiter for an event is passed over, and so misses a short Set' $queue "$event.*waits_elsewhere" \
     ' && waiter.Mode != WaitMode.Shared' '' Deadlock
@@ -100,7 +101,7 @@ plant 'Pulse: Wait wakes only one from the line' $queue "$condition.*behind_a_wo
     ', WaitPolicy.ExtraWakeUpsInWait' '' Deadlock
 
 plant 'Pulse: Wait does not spin for it' $pulse 'ConditionTests.native_2cpu.*during_the_spin' \
-    '!_queue.IsFirstPassedOverSince(_start - _budget)' 'false' 'a spin wherever'
+    'doublings, ref held);' 'doublings, ref held, limit: 0);' 'a spin wherever'
 
 # The reader-writer lock.
 
@@ -159,11 +160,26 @@ plant 'Async lock: a waiter is reused while a callback can reach it' NormalizedA
 
 # Tasks and wait handles.
 
-plant 'Task: one that is cancelled before it joins never ends' $queue "$semaphore.*races_the_end.*Canceled" \
-    'else if (isListed)' 'else if (false)' Deadlock
+plant 'Task: one that is cancelled before it joins never ends' $tasks "$semaphore.*races_the_end.*Canceled" \
+    'wakes.Add(waiter);' '' Deadlock
+
+plant 'Convoy: a task joins by the short path although the others have left' $tasks "$semaphore.*race_a_join" \
+    'bool hasJoined = _tasks != 0 && ' 'bool hasJoined = '
+
+plant 'Convoy: a release to the last task leaves the word guarded' $tasks "$semaphore.*last_two" \
+    'first = _tasks > 1 && ' 'first = _tasks > 0 && '
+
+plant 'Convoy: a release ignores the flag of a watch' $tasks "$semaphore.*answers_a_watch" \
+    ' && _flag is null' '' "the holder's note"
+
+plant 'Convoy: a thread at its head is taken for a task' $tasks "$semaphore.*at_the_head_of_a_convoy" \
+    ' && _line.First is not ThreadWaiter' ''
+
+plant 'Convoy: a release does not check its generation' $tasks "$async.*first_of_a_convoy" \
+    ' && Atomic.Read(ref word) == (held | Guarded)' '' 'one holder'
 
 plant 'Task: its waiter is reused while its cancellation callback runs' Waiting/AsyncWaiter.cs 'SemaphoreTests.native_2cpu.*A_late_cancellation' \
-    'Callbacks.Unregister(_registration) && _timer' '(Callbacks.Unregister(_registration) || true) && _timer'
+    'return isUnregistered && _timer' 'return (isUnregistered || true) && _timer'
 
 plant 'Task: one waits alone although a queue has just been made' $lone "$semaphore.*about_to_wait_alone" \
     'waits = _queue is null && ' 'waits = ' Deadlock
@@ -190,7 +206,10 @@ plant 'Back-off: nobody leaves the other alone' Waiting/Spinner.cs 'BackOffTests
     'target.Kind != WaitKind.Lock' 'false'
 
 plant 'Back-off: it goes on where the other gains nothing' Waiting/Spinner.cs 'BackOffTests.*take_turns' \
-    'target.Entries - entries > 1' 'true'
+    'target.Entries - entries > Math.Max(1, gap / (3 * Tuning.ShortestGap))' 'true'
+
+plant 'Back-off: it goes on where the other gains little' Waiting/Spinner.cs 'BackOffTests.*stays_whole' \
+    'Math.Max(1, gap / (3 * Tuning.ShortestGap))' '1'
 
 plant 'Handle: it follows a stale state' Waiting/HandleMirror.cs "$event.*The_wait_handle" \
     '_guard.Enter();
@@ -270,6 +289,15 @@ plant 'Invariant: a thread that gives up stays in line' $blocking "$lock.*gives_
 
 plant 'Spin: it counts pauses instead of reading the clock' Waiting/Spinner.cs 'NormalizationTests.The_time_spun' \
     'Now = Clock.Now;' 'Now += Math.Max(1, (long)(batch * Calibration.PauseCost));'
+
+plant 'Spin: it is not cut short while others wait for the processor' Waiting/WaitPolicy.cs 'SpinBudgetTests.*cut_short' \
+    'now - start > Tuning.TaskSpinTime' 'false'
+
+plant 'Spin: threads that poll seldom make way' Waiting/WaitPolicy.cs 'SpinBudgetTests.*may_be_polling' \
+    ': Tuning.SpinTime);' ': Turn / 2);'
+
+plant 'Restriction: a window with few entries ends, and tells nothing' Waiting/Restriction.cs 'RestrictionTests.Linux_2.*tens_of_microseconds' \
+    'isRecent && (entries - _entries) * (1 - Tolerance) < 1' '(isRecent &= (entries - _entries) * (1 - Tolerance) >= 1) && false'
 
 plant 'Spin: any number of threads may' Waiting/WaitPolicy.cs 'Only_a_few.*Lock,64' \
     'MostSpinners = 8;' 'MostSpinners = 8_000;'

@@ -13,22 +13,7 @@ internal struct ReadHolds
     private Hold[]? _table;
 
     /// <summary>The index of the lock's hold, or -1.</summary>
-    public readonly int Find(long lockId)
-    {
-        if (CurrentThread.TabledReads != 0)
-        {
-            Hold[] table = _table!;
-            for (int index = Home(lockId, table); table[index].LockId != 0; index = (index + 1) & (table.Length - 1))
-            {
-                if (table[index].LockId == lockId)
-                {
-                    return index;
-                }
-            }
-        }
-
-        return -1;
-    }
+    public readonly int Find(long lockId) => CurrentThread.TabledReads != 0 && Probe(_table!, lockId, wanted: lockId) is var index && At(index).LockId != 0 ? index : -1;
 
     public readonly ref Hold At(int index) => ref _table![index];
 
@@ -68,15 +53,18 @@ internal struct ReadHolds
     // Fibonacci hashing: the ids of locks made one after another would otherwise form one long run.
     private static int Home(long lockId, Hold[] table) => (int)(((uint)lockId * 0x9E3779B9 * (ulong)table.Length) >> 32);
 
-    private static void Insert(Hold hold, Hold[] table)
+    private static void Insert(Hold hold, Hold[] table) => table[Probe(table, hold.LockId, wanted: 0)] = hold;
+
+    /// <summary>The first entry from the lock's home on that is free or has the wanted id.</summary>
+    private static int Probe(Hold[] table, long lockId, long wanted)
     {
-        int index = Home(hold.LockId, table);
-        while (table[index].LockId != 0)
+        int index = Home(lockId, table);
+        while (table[index].LockId != 0 && table[index].LockId != wanted)
         {
             index = (index + 1) & (table.Length - 1);
         }
 
-        table[index] = hold;
+        return index;
     }
 
     private void Grow()

@@ -25,12 +25,10 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
             Listing?.Show(null);
             if (_observed is not null)
             {
-                queue.Observer!.WaitEnded(queue.Target, null, new WaitOutcome(granted, 0, Clock.Now - Since, WasHandedOff: granted, IsTask: true) { Holder = _observed.Value });
+                Recorder.WaitEnded(queue.Target, null, new WaitOutcome(granted, 0, Clock.Now - Since, WasHandedOff: granted, IsTask: true) { Holder = _observed.Value });
             }
 
-            isReusable = StopCallbacks() && granted;
-            _token = default;
-            _registration = default;
+            isReusable = (_timer is null && !token.CanBeCanceled) || (StopCallbacks() && granted);
             _queue = isReusable ? null : queue;
             if (!isReusable)
             {
@@ -57,16 +55,12 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
         {
             Status = WaiterStatus.Idle;
             _queue = queue;
-            _observed = queue.Observer!.IsListening(Untimed) ? _observed ?? new() : null;
+            _observed = Recorder.IsListening(Untimed) ? _observed ?? new() : null;
             _observed?.Value = Holder.Of(queue.Target);
             Since = _observed is null ? Untimed : Clock.Now;
-            _token = token;
-            _registration = Callbacks.Register(Cancel, this, token);
-
-            // Not do-while: at the end of a finally block, that crashes the SDK's trimming analyzer.
-            for (bool hasJoined = false; !hasJoined; hasJoined = queue.TryJoin(this, ref listing))
+            if (!ArmAndTryJoinOtherTasks(timeout, ref listing, token))
             {
-                Arm(timeout, ref listing);
+                queue.Join(this, ref listing);
             }
         }
 
@@ -78,7 +72,7 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
     {
         Status = WaiterStatus.Idle;
         _observed = null;
-        (_queue = queue).TryJoin(this, ref Listing);
+        (_queue = queue).Join(this, ref Listing);
     }
 
     /// <summary>Tells the caller how the wait has ended. The waiter is reusable if no callback can reach it any more.</summary>
@@ -101,17 +95,27 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
         }
     }
 
-    private void Arm(long timeout, ref QueueListing? listing)
+    /// <summary>Where it returns false, there is the listing that a first task needs.</summary>
+    private bool ArmAndTryJoinOtherTasks(long timeout, ref QueueListing? listing, CancellationToken token)
     {
         try
         {
-            listing ??= _queue!.Tasks == 0 ? QueueListing.Take() : null;
-            if (timeout != Nanoseconds.Infinite && _timer is null)
+            if (token.CanBeCanceled)
+            {
+                _token = token;
+                _registration = Callbacks.Register(Cancel, this, token);
+            }
+
+            if (timeout != Nanoseconds.Infinite)
             {
                 _deadline = Nanoseconds.Add(Clock.Now, timeout);
                 _timer = Callbacks.CreateTimer(ExpireOrRestart, this);
                 Callbacks.Start(_timer, timeout);
             }
+
+            bool hasJoined = _queue!.Tasks != 0 && _queue.TryJoinOtherTasks(this);
+            listing ??= hasJoined ? null : QueueListing.Take();
+            return hasJoined;
         }
         catch
         {
@@ -128,6 +132,9 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
             Callbacks.Dispose(_timer);
         }
 
-        return Callbacks.Unregister(_registration) && _timer is null;
+        bool isUnregistered = Callbacks.Unregister(_registration);
+        _token = default;
+        _registration = default;
+        return isUnregistered && _timer is null;
     }
 }

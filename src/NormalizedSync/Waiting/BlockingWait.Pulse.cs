@@ -28,12 +28,7 @@ internal partial struct BlockingWait
                 _waiter!.WriteReport(note);
             }
 
-            // A thread that was woken a whole spin ago and is still queued may need this processor.
-            if (!_queue.IsFirstPassedOverSince(_start - _budget))
-            {
-                SpinWithin(ref _thread.Policy.SignalSpin, doublings, ref held);
-            }
-
+            SpinWithin(ref _thread.Policy.SignalSpin, doublings, ref held);
             WaitInQueue(ref held);
         }
         catch (Exception e) when (released)

@@ -46,16 +46,21 @@ internal partial struct BlockingWait
     /// <summary>Sets <paramref name="taken"/> unless the timeout passes. After an exception the caller holds nothing and is in no queue.</summary>
     public void Take(ref bool taken)
     {
-        bool isObserved = _queue.Observer?.IsListening(_start) == true, completed = false;
+        bool isObserved = _queue.IsReported && Recorder.IsListening(_start), completed = false;
         Holder holder = isObserved ? Holder.Of(_queue.Target) : default;
         _mayBeRestricted = _deadline - _start >= Nanoseconds.PerSecond && _mode == WaitMode.Exclusive;
         try
         {
             if (!IsRestricted())
             {
-                bool mayBePolling = _now < _queue.Restriction?.PolledUntil && _mayBeRestricted && _budget > 0 && _queue.Target.Kind == WaitKind.Lock;
-                _now = mayBePolling && _now >= _thread.Policy.NextWhenPolling ? _thread.Policy.YieldWhenPolling(_now) : _now;
-                SpinWithin(ref _queue.Target.Kind == WaitKind.Event ? ref _thread.Policy.SignalSpin : ref _thread.Policy.EntrySpin, doublings: 0, ref taken);
+                ref WaitPolicy policy = ref _thread.Policy;
+                WaitKind kind = _queue.Target.Kind;
+                bool mayBePolling = _now < _queue.Restriction?.PolledUntil && _mayBeRestricted && _budget > 0 && kind == WaitKind.Lock;
+                _now = mayBePolling && _now >= policy.NextWhenPolling ? policy.YieldWhenPolling(_now) : _now;
+
+                // While others wait for this processor, the yields had better come soon. An event's partner is seldom one of them.
+                bool isCrowded = policy.HasMadeWay && _yields != 0 && kind != WaitKind.Event && policy.MayYield(_now);
+                SpinWithin(ref kind == WaitKind.Event ? ref policy.SignalSpin : ref policy.EntrySpin, doublings: 0, ref taken, isCrowded ? _budget / 4 : Nanoseconds.Infinite);
                 Yield(ref taken);
             }
 
@@ -69,7 +74,7 @@ internal partial struct BlockingWait
             if (isObserved)
             {
                 long asleep = _waiter is null ? 0 : Clock.Now - _start - spun;
-                _queue.Observer!.WaitEnded(_queue.Target, null, new WaitOutcome(taken, spun, asleep, _waiter?.Parks ?? 0, spun != 0, taken && _hasReserved) { Holder = holder });
+                Recorder.WaitEnded(_queue.Target, null, new WaitOutcome(taken, spun, asleep, _waiter?.Parks ?? 0, spun != 0, taken && _hasReserved) { Holder = holder });
             }
 
             completed = true;
@@ -96,7 +101,7 @@ internal partial struct BlockingWait
         {
             ThreadWaiter.Rent(_thread, _queue, _mode, _start, ref _waiter, _token);
             _waiter!.PassableUntil = _isPassable ? _start + (Math.Min(_deadline - _start, Nanoseconds.PerSecond) / 4) : Waiter.Untimed;
-            if (_queue.Target.Kind == WaitKind.Lock && _queue.Observer is not null)
+            if (_queue.Target.Kind == WaitKind.Lock && _queue.IsReported)
             {
                 Atomic.Add(ref s_lockContentions, 1);
             }
@@ -177,10 +182,10 @@ internal partial struct BlockingWait
     private readonly bool IsRestricted() => _mayBeRestricted && !_hasReserved && Restriction.Excludes(_queue, _thread, _now);
 
     /// <summary>An entry's spin never doubles: where moving the data is what makes holds long, a waiter that parks leaves the holder a warm cache.</summary>
-    private void SpinWithin(ref WaitPolicy.Allowance allowance, int doublings, ref bool taken)
+    private void SpinWithin(ref WaitPolicy.Allowance allowance, int doublings, ref bool taken, long limit = Nanoseconds.Infinite)
     {
-        long start = _now;
-        if (Spin(allowance.Of(_budget, doublings), reserve: false, ref taken))
+        long start = _now, allowed = allowance.Of(_budget, doublings);
+        if (Spin(Math.Min(allowed, limit), reserve: false, ref taken) && (taken || allowed <= limit))
         {
             allowance.Record(taken, _now - start, _budget, doublings);
         }

@@ -123,7 +123,7 @@ internal sealed class Restriction
     /// <summary>Two equal threads each see two entries for one of their own. One that sees more, or stays away for longer, cannot keep the lock busy alone.</summary>
     private bool KeepsPace(float timePerEntry) => timePerEntry * _rateToBeat <= 1 + Math.Min(1, MostSaved * _rateToBeat);
 
-    /// <summary>Rates are taken over a turn, and the better of two counts: in the first, the sleepers may not have come back.</summary>
+    /// <summary>Rates are taken over a turn, or until one entry is within the tolerance. The better of two counts: in the first, the sleepers may not have come back.</summary>
     private void EndWindow(ThreadRecord thread, int entries, long now)
     {
         if (End != 0)
@@ -134,9 +134,15 @@ internal sealed class Restriction
             End = _windowStart = 0;
         }
 
-        // A window in which hardly anybody waited tells nothing. Nor does one in which a single entry is more than the tolerance.
-        float earlier = _windowRate, rate = (float)(entries - _entries) / (now - _windowStart);
-        _windowRate = now - _windowStart < ShortestPeriod && rate * WaitPolicy.Turn * (1 - Tolerance) >= 1 ? rate : 0;
+        // A longer window, in which hardly anybody waited or entered, tells nothing.
+        bool isRecent = now - _windowStart < ShortestPeriod;
+        if (isRecent && (entries - _entries) * (1 - Tolerance) < 1)
+        {
+            return;
+        }
+
+        float earlier = _windowRate;
+        _windowRate = isRecent ? (float)(entries - _entries) / (now - _windowStart) : 0;
         _rateToBeat = Tolerance * Math.Max(earlier, _windowRate);
         _entries = entries;
         _windowStart = now;

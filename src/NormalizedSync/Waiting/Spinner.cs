@@ -36,8 +36,8 @@ internal struct Spinner(long now, long end, bool isEager = false)
     }
 
     /// <summary>
-    /// Two callers that keep meeting move the word between their caches with every call. So one leaves the other a while alone, as long as
-    /// that lets the other enter several times. Not at a lock, where those entries may be polls for the work of the one that backs off.
+    /// Two callers that keep meeting move the word between their caches with every call. So one leaves the other a while alone, as long as the other
+    /// then enters faster than three such moves would allow. Not at a lock, where those entries may be polls for the work of the one that backs off.
     /// </summary>
     public void BackOffIfJustMet(IWaitable target, ThreadRecord thread)
     {
@@ -45,8 +45,9 @@ internal struct Spinner(long now, long end, bool isEager = false)
         {
             // Reads are not counted, so nothing is learnt at a reader-writer lock.
             long learnt = target.Kind == WaitKind.ReaderWriterLock ? 0 : Tuning.LongestGap;
-            Pause(Math.Min(learnt == 0 ? Tuning.LongestGap : thread.Policy.BackOff.Of(learnt), end - Now));
-            thread.Policy.BackOff.Record(target.Entries - entries > 1, learnt, learnt);
+            long gap = Math.Min(learnt == 0 ? Tuning.LongestGap : thread.Policy.BackOff.Of(learnt), end - Now);
+            Pause(gap);
+            thread.Policy.BackOff.Record(target.Entries - entries > Math.Max(1, gap / (3 * Tuning.ShortestGap)), learnt, learnt);
         }
     }
 

@@ -33,6 +33,9 @@ internal struct WaitPolicy
 
     public long NextWhenPolling;
 
+    /// <summary>Whether the last yield was long enough for another thread to have run.</summary>
+    public bool HasMadeWay;
+
     private long _nextYield;
 
     public readonly bool MayYield(long now) => now >= _nextYield;
@@ -45,6 +48,7 @@ internal struct WaitPolicy
     {
         Scheduler.Yield();
         long now = Clock.Now;
+        HasMadeWay = now - start > Tuning.TaskSpinTime;
         if (now - start > Turn && SharesProcessors(now))
         {
             _nextYield = now + (start - _nextYield < Turn / 2 ? (now - start) * (Rarely / 8) : 0);
@@ -54,11 +58,11 @@ internal struct WaitPolicy
     }
 
     /// <summary>For threads that poll under a lock. They win every spin, and would keep the one whose work they poll for from a processor.</summary>
-    /// <remarks>Yields to a thread that keeps the processor take at most a fifth of the time.</remarks>
+    /// <remarks>Only a thread that meets another yields, so one is always left to run. Yields of whole time slices take at most a fifth of its time.</remarks>
     public long YieldWhenPolling(long start)
     {
         long now = Yield(start);
-        NextWhenPolling = now + (now - start > 2 * Turn ? 4 * (now - start) : Turn / 2);
+        NextWhenPolling = now + (now - start > 2 * Turn ? 4 * (now - start) : Tuning.SpinTime);
         return now;
     }
 

@@ -39,7 +39,7 @@ internal sealed partial class WaitQueue
         }
 
         nint spare = _copy;
-        bool mayBarge = mode == WaitMode.Upgrade || (_reservations == 0 && (mode == WaitMode.Exclusive || _writers == 0));
+        bool mayBarge = mode == WaitMode.Upgrade || (_reservations + _tasks == 0 && (mode == WaitMode.Exclusive || _writers == 0));
         for (Waiter? ahead = mayBarge ? self : _line.First; ahead != self; ahead = ahead.Next)
         {
             if (ahead!.Status != WaiterStatus.Bypassed && !Target.TryTake(ref spare, ahead.Mode, ahead.ThreadId))
@@ -60,7 +60,7 @@ internal sealed partial class WaitQueue
 
         // Each thread that is awake serves again as it claims, so after a few of them the walk may end. A hand-off must not wait for that.
         int earlierAwake = 0;
-        for (Waiter? waiter = _line.First, next; waiter is not null && (earlierAwake < WaitPolicy.MostSpinners || _ordered != 0); waiter = next)
+        for (Waiter? waiter = _line.First, next; waiter is not null && (earlierAwake < WaitPolicy.MostSpinners || _ordered + _tasks != 0); waiter = next)
         {
             next = waiter.Next;
             if (waiter.Status == WaiterStatus.Bypassed)
@@ -209,17 +209,17 @@ internal sealed partial class WaitQueue
 
     private void Remove(Waiter waiter, WaiterStatus status)
     {
+        if (waiter is not ThreadWaiter)
+        {
+            RemoveTask(waiter, status);
+            return;
+        }
+
         SetStatus(waiter, status, reserve: false);
         _turns.Leave(waiter, status);
         ListOf(waiter).Remove(waiter);
         _ordered -= waiter.IsOrdered ? 1 : 0;
         _writersBeforeReaders = _shared.First is null ? NoBatch : _writersBeforeReaders;
-        if (waiter is not ThreadWaiter && --_tasks == 0)
-        {
-            ((AsyncWaiter)waiter).Listing = _listing;
-            _listing = null;
-        }
-
         Atomic.Write(ref waiter.QueuedIn, status == WaiterStatus.HandedOff ? this : null);
     }
 

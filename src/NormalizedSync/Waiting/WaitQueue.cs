@@ -3,7 +3,7 @@ namespace NormalizedSync.Waiting;
 /// <summary>The threads and tasks that wait for one primitive, and the protocol between them and its state word.</summary>
 /// <remarks>
 /// The lowest bit of the word is <see cref="Guarded"/>. While it is set, the word changes only under this queue's guard.
-/// Every operation here sets it, works on a copy of the word, serves the waiters, and writes the word back:
+/// Every operation but the short ones of WaitQueue.Tasks.cs sets it, works on a copy of the word, serves the waiters, and writes the word back:
 ///
 ///   Guarded  means                                                                                       so a release
 ///   0        nobody is parked, or the first who is not Bypassed is Awake                                 is one compare-exchange
@@ -12,14 +12,11 @@ namespace NormalizedSync.Waiting;
 /// No wake-up is lost, because a waiter sets the bit with the same atomic update that reads the word. A release either came
 /// before that and is seen, or fails its compare-exchange and comes here. An Awake thread returns here before it parks or leaves.
 /// </remarks>
-internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observer, bool isSignal = false)
+internal sealed partial class WaitQueue(IWaitable target, bool isSignal = false)
 {
     public const nint Guarded = 1;
 
     public readonly IWaitable Target = target;
-
-    /// <summary>Null for a queue whose waits are only steps of a wait that is observed elsewhere.</summary>
-    public readonly IWaitObserver? Observer = observer;
 
     /// <summary>Made once a thread spends much of its time waiting here.</summary>
     public Restriction? Restriction;
@@ -40,6 +37,9 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     private ReleaseNote? _flag;
     private Turns _turns;
 
+    /// <summary>The waits for an ordinary object are only steps of a wait that is reported elsewhere.</summary>
+    public bool IsReported => Target is not MonitorLine;
+
     public bool IsEmpty => _line.First is null && _shared.First is null;
 
     public bool HasOnlySharedWaiters => _line.First is null;
@@ -50,7 +50,7 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     public bool LetsTasksPass { get; private set; }
 
     /// <summary>Whether barging is ruled out just now.</summary>
-    public bool IsReserved => Atomic.Read(ref _reservations) != 0;
+    public bool IsReserved => Atomic.Read(ref _reservations) + _tasks != 0;
 
     /// <summary>The last release that woke a thread, or entry by a queued one, or 0. Other releases read no clock.</summary>
     public long LastRelease => Atomic.Read(ref _lastRelease);
@@ -59,9 +59,6 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     public bool HasPulseWaiters => _condition.First is not null;
 
     public HandleMirror? Mirror => Atomic.Read(ref _mirror);
-
-    /// <summary>Whether the first waiter was woken before this time, and is still there. Read without the guard, as a hint.</summary>
-    public bool IsFirstPassedOverSince(long time) => _line.First is ThreadWaiter { FirstWoken: not Waiter.Untimed and var woken } && woken < time;
 
     /// <summary>Whether a claim would succeed if nobody were ahead.</summary>
     public bool LooksAvailable(WaitMode mode, nint thread)
@@ -181,33 +178,6 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
             taken = waiter.Status == WaiterStatus.Granted;
             Exit();
         }
-    }
-
-    /// <summary>Queues a task, or completes it if its token or timer has ended it. The first task gives the queue a listing: false if it has none.</summary>
-    public bool TryJoin(AsyncWaiter waiter, ref QueueListing? listing)
-    {
-        var wakes = default(WakeList);
-        Enter();
-        bool isListed = _tasks != 0 || listing is not null;
-        if (isListed && waiter.Status == WaiterStatus.Idle)
-        {
-            if (_tasks++ == 0)
-            {
-                (_listing = listing!).Show(Target);
-                listing = null;
-                LetsTasksPass = !isSignal;
-            }
-
-            Append(waiter);
-            SetStatus(waiter, WaiterStatus.Parked, reserve: true);
-        }
-        else if (isListed)
-        {
-            wakes.Add(waiter);
-        }
-
-        Exit(wakes);
-        return isListed;
     }
 
     /// <summary>Ends a wait with this status, unless it has ended. So giving up and being granted exclude each other.</summary>
@@ -366,8 +336,8 @@ internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observe
     private void ServeAndUnguard(ref WakeList wakes, int extraWakeUps = 0)
     {
         _guard.CheckHeld();
-        bool staysGuarded = Serve(ref wakes, extraWakeUps) || _reservations != 0 || _mirror is not null || _flag is not null;
-        Invariant.Check((_copy & Guarded) == 0 && (Target.State & Guarded) != 0 && _reservations >= _tasks && (_line.First is not null || (_reservations + _ordered + _writers == 0 && _turns.FirstPassable is null)));
+        bool staysGuarded = Serve(ref wakes, extraWakeUps) || _reservations + _tasks != 0 || _mirror is not null || _flag is not null;
+        Invariant.Check((_copy & Guarded) == 0 && (Target.State & Guarded) != 0 && (_line.First is not null || (_reservations + _tasks + _ordered + _writers == 0 && _turns.FirstPassable is null)));
 
         // An exchange, so that a release is a full fence here too. If nothing changes, taking the guard was one.
         ref nint word = ref Target.State;

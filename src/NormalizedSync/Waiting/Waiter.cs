@@ -20,7 +20,7 @@ internal abstract class Waiter(nint threadId)
     public Waiter? NextToWake;
 
     /// <summary>Whether it is a task, or joined behind one or behind such a thread. These are served in order, by hand-off.</summary>
-    public bool IsOrdered;
+    public bool IsOrdered = threadId == 0;
 
     /// <summary>Until when tasks may pass this thread, or <see cref="Untimed"/> if it keeps its place among them.</summary>
     public long PassableUntil;

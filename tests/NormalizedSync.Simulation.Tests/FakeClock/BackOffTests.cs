@@ -1,4 +1,5 @@
 using NormalizedSync.Platform;
+using NormalizedSync.Waiting;
 
 namespace NormalizedSync.Simulation.FakeClock;
 
@@ -59,6 +60,19 @@ public class BackOffTests : FakeClockFixture
         Assert.That(time / Rounds, Is.LessThan(Tuning.LongestGap / 2));
     }
 
+    [TestCase(20, ExpectedResult = true)]
+    [TestCase(400, ExpectedResult = false)]
+    public bool The_back_off_stays_whole_only_while_the_other_enters_faster_than_the_word_could_move(long timePerEntry) => SimulateCalibrated(() =>
+    {
+        ThreadRecord thread = ThreadRecord.Current;
+        for (int wait = 0; wait < 3; wait++)
+        {
+            new Spinner(thread.Pace.LastWaitEnd = Now, Nanoseconds.Infinite).BackOffIfJustMet(new EnteredSteadily(timePerEntry), thread);
+        }
+
+        return thread.Policy.BackOff.Of(Tuning.LongestGap) == Tuning.LongestGap;
+    });
+
     private static long WaitForAShortHold(NormalizedSemaphoreSlim semaphore)
     {
         Start("holder", () =>
@@ -67,5 +81,22 @@ public class BackOffTests : FakeClockFixture
             semaphore.Release();
         });
         return TimeOf(semaphore.Wait);
+    }
+
+    /// <summary>A simulated thread sees no plain write of another while it pauses, so the count follows the clock.</summary>
+    private sealed class EnteredSteadily(long timePerEntry) : IWaitable
+    {
+        public WaitKind Kind => WaitKind.Semaphore;
+        public string? Name => null;
+        public nint Owner => 0;
+        public int Entries => (int)(Now / timePerEntry);
+        public ref nint State => throw new NotSupportedException();
+        public WaitQueue Queue => throw new NotSupportedException();
+
+        public bool TryTake(ref nint state, WaitMode mode, nint thread) => throw new NotSupportedException();
+
+        public void GiveBack(ref nint state, WaitMode mode) => throw new NotSupportedException();
+
+        public void Update(ref nint state, int argument) => throw new NotSupportedException();
     }
 }

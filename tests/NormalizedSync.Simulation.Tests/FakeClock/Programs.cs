@@ -17,13 +17,21 @@ internal static class Programs
             back[index] = back[index] == 0 ? Now : back[index];
         });
         Work(growsAfter);
+        for (long limit = Now + growsAfter; !IsUnderWay(); Work(Millisecond))
+        {
+            Check(Now < limit, "restriction under way");
+        }
+
         long grown = Now;
-        Check(scenario.Meters.Any(meter => meter.LastSleepEnd > grown - (2 * Millisecond)), "restriction under way");
         outside = computer.Processors * 8 * Microsecond;
         Array.Clear(back);
         int earlier = scenario.Meters.Sum(meter => meter.Sleeps.Count);
         Work(6 * Millisecond);
         return (scenario.Meters.Sum(meter => meter.Sleeps.Count) - earlier, back.Contains(0) ? long.MaxValue : back.Max() - grown);
+
+        // With so much of the period left that it does not end by itself.
+        bool IsUnderWay() => ((Waiting.IWaitable)scenario.Lock).Queue.Restriction?.End > Now + (6 * Millisecond)
+            && scenario.Meters.Any(meter => meter.LastSleepEnd > Now - (2 * Millisecond));
     });
 
     /// <summary>All threads hammer the lock for this many entries between them, and then meet at a barrier.</summary>

@@ -22,6 +22,14 @@ public class RestrictionTests(Computer computer)
     }
 
     [Test]
+    public void A_lock_that_is_saturated_by_holds_of_tens_of_microseconds_is_restricted_too()
+    {
+        Figures figures = new Workload(Processors, Inside: 40 * Microsecond, Outside: Microsecond, Duration: 150 * Millisecond).On(computer);
+        Assert.That(figures.Naps, Is.Not.Zero);
+        Assert.That(figures.TimePerEntry, Is.LessThan(SmallLoss * 41 * Microsecond));
+    }
+
+    [Test]
     public void A_wait_with_a_short_timeout_is_never_restricted_and_so_pays_for_moving_the_data()
     {
         Workload workload = Workload.Saturated(Processors);

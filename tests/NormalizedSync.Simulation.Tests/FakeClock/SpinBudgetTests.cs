@@ -114,7 +114,7 @@ public class SpinBudgetTests : FakeClockFixture
 
     [TestCase(true, ExpectedResult = true)]
     [TestCase(false, ExpectedResult = false)]
-    public bool Only_threads_that_may_be_polling_yield_at_a_lock_and_they_do_so_seldom(bool findNoWorkAlone)
+    public bool Only_threads_that_may_be_polling_yield_at_a_lock_and_about_once_in_a_spin_time(bool findNoWorkAlone)
     {
         const long Duration = 6 * Millisecond;
         int yields = Scenario.Run(new Computer(2, Timers.Linux).Machine, scenario =>
@@ -134,8 +134,37 @@ public class SpinBudgetTests : FakeClockFixture
             return scenario.Meters.Max(meter => meter.Yields);
         });
 
-        Assert.That(yields, Is.AtMost(Duration / (Waiting.WaitPolicy.Turn / 2)));
-        return yields > 0;
+        Assert.That(yields, Is.AtMost(findNoWorkAlone ? Duration / Budget : 0));
+        return yields > Duration / (10 * Budget);
+    }
+
+    [TestCase(Primitive.Semaphore, true, ExpectedResult = true)]
+    [TestCase(Primitive.Semaphore, false, ExpectedResult = false)]
+    [TestCase(Primitive.Event, true, ExpectedResult = false)]
+    public bool The_spin_for_an_entry_is_cut_short_after_a_yield_that_let_another_thread_run(Primitive primitive, bool isCrowded)
+    {
+        Meter meter = SimulateCalibrated(new Computer(2, Timers.Linux).Machine, () =>
+        {
+            Gate gate = Gate.Closed(primitive);
+            bool isOver = false;
+            Meter measured = null!;
+            StartMany(isCrowded ? 2 : 0, "other", _ =>
+            {
+                for (; !isOver; Platform.Scheduler.Yield())
+                {
+                    Work(2 * Budget);
+                }
+            });
+            Start("waiter", () =>
+            {
+                Waiting.ThreadRecord.Current.Policy.Yield(Now);
+                measured = MeterOf(() => Check(!gate.Pass(1)));
+                isOver = true;
+            });
+            JoinAll();
+            return measured;
+        });
+        return meter.TimeSpun < Budget / 2;
     }
 
     [TestCase(0.5, true)]

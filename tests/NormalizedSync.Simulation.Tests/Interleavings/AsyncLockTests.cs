@@ -77,6 +77,25 @@ public class AsyncLockTests(Machine machine) : InterleavingFixture(machine)
         preemptions: 2);
 
     [Test]
+    public void A_scope_that_is_disposed_twice_at_once_lets_in_only_the_first_of_a_convoy() => Exhaust(() =>
+    {
+        var gate = new Gate();
+        Scope held = gate.Lock.EnterScope();
+        Entry[] entries = [];
+        Prepare(() => entries = [.. Enumerable.Range(0, 3).Select(_ => gate.Lock.EnterScopeAsync())]);
+        Start("disposer", held.Dispose);
+        held.Dispose();
+        JoinAll();
+        for (int next = 0; next < entries.Length; next++)
+        {
+            Check(entries[next].IsCompleted && !entries.Skip(next + 1).Any(later => later.IsCompleted), "one holder");
+            entries[next].GetResult().Dispose();
+        }
+
+        gate.CheckFree();
+    });
+
+    [Test]
     public void A_continuation_that_is_registered_as_the_lock_is_granted_runs_once_on_the_pool()
     {
         HashSet<string> seen = [];

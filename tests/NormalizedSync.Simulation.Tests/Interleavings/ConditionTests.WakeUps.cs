@@ -60,22 +60,4 @@ public partial class ConditionTests
         });
         JoinAndCheckQueues(monitor.Gate);
     }));
-
-    [Test]
-    public void A_wait_does_not_spin_while_a_thread_that_was_woken_long_ago_has_yet_to_run() => Exhaust(() => Prepare(() =>
-    {
-        var monitor = new Monitor();
-        monitor.Lock(() =>
-        {
-            Start("pulser", () => monitor.Lock(monitor.Gate.Pulse));
-            Settle();
-        });
-        monitor.Lock(() =>
-        {
-            Work(Millisecond);
-            long pauses = Me.Meter.Pauses;
-            Check(monitor.Wait() == Outcome.Succeeded && Me.Meter.Pauses == pauses, "a wait without a spin");
-        });
-        JoinAndCheckQueues(monitor.Gate);
-    }));
 }
