@@ -103,6 +103,9 @@ plant 'Pulse: Wait wakes only one from the line' $queue "$condition.*behind_a_wo
 plant 'Pulse: Wait does not spin for it' $pulse 'ConditionTests.native_2cpu.*during_the_spin' \
     'doublings, ref held);' 'doublings, ref held, limit: 0);' 'a spin wherever'
 
+plant 'Pulse: Wait spins although a woken thread has long had no processor' $pulse 'ConditionTests.native_2cpu.*woken_long_ago' \
+    '!_queue.IsFirstPassedOverSince(_start - (WaitPolicy.Turn / 4))' 'true' 'a spin only behind'
+
 # The reader-writer lock.
 
 plant 'Bias: a reader does not read the word again after it has counted itself' $readerwriter "$modes.*races_the_revocation" \

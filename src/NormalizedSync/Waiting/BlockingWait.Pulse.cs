@@ -28,7 +28,12 @@ internal partial struct BlockingWait
                 _waiter!.WriteReport(note);
             }
 
-            SpinWithin(ref _thread.Policy.SignalSpin, doublings, ref held);
+            // A thread that was woken several wake-ups' time ago and is still queued needs a processor, which two that spin for each other would keep.
+            if (!_queue.IsFirstPassedOverSince(_start - (WaitPolicy.Turn / 4)))
+            {
+                SpinWithin(ref _thread.Policy.SignalSpin, doublings, ref held);
+            }
+
             WaitInQueue(ref held);
         }
         catch (Exception e) when (released)

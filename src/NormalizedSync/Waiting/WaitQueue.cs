@@ -60,6 +60,9 @@ internal sealed partial class WaitQueue(IWaitable target, bool isSignal = false)
 
     public HandleMirror? Mirror => Atomic.Read(ref _mirror);
 
+    /// <summary>Whether the first waiter was woken before this time, and is still there. Read without the guard, as a hint.</summary>
+    public bool IsFirstPassedOverSince(long time) => _line.First is ThreadWaiter { FirstWoken: not Waiter.Untimed and var woken } && woken < time;
+
     /// <summary>Whether a claim would succeed if nobody were ahead.</summary>
     public bool LooksAvailable(WaitMode mode, nint thread)
     {

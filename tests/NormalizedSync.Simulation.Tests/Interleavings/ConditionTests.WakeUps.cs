@@ -60,4 +60,22 @@ public partial class ConditionTests
         });
         JoinAndCheckQueues(monitor.Gate);
     }));
+
+    [Test]
+    public void A_wait_spins_unless_a_thread_that_was_woken_long_ago_has_yet_to_run([Values] bool longAgo) => Exhaust(() => Prepare(() =>
+    {
+        var monitor = new Monitor();
+        monitor.Lock(() =>
+        {
+            Start("pulser", () => monitor.Lock(monitor.Gate.Pulse));
+            Settle();
+        });
+        monitor.Lock(() =>
+        {
+            Work(longAgo ? Millisecond : 50 * Microsecond);
+            long pauses = Me.Meter.Pauses;
+            Check(monitor.Wait() == Outcome.Succeeded && (Me.Meter.Pauses == pauses) == (longAgo || Machine.Processors == 1), "a spin only behind a recent wake-up");
+        });
+        JoinAndCheckQueues(monitor.Gate);
+    }));
 }
