@@ -299,6 +299,9 @@ plant 'Spin: it is not cut short while others wait for the processor' Waiting/Wa
 plant 'Spin: threads that poll seldom make way' Waiting/WaitPolicy.cs 'SpinBudgetTests.*may_be_polling' \
     ': Tuning.SpinTime);' ': Turn / 2);'
 
+plant 'Spin: threads that poll keep yielding to other processes' Waiting/WaitPolicy.cs 'SpinBudgetTests.*seldom_gives' \
+    's_sharedWindows == 0 ? 4' 'true ? 4'
+
 plant 'Restriction: a window with few entries ends, and tells nothing' Waiting/Restriction.cs 'RestrictionTests.Linux_2.*tens_of_microseconds' \
     'isRecent && (entries - _entries) * (1 - Tolerance) < 1' '(isRecent &= (entries - _entries) * (1 - Tolerance) >= 1) && false'
 

@@ -13,6 +13,7 @@ internal static class KnownCliffs
         ("rw-blocked-readers", Metric.Cpu, "readers-writers,threads=16,writes=1%,write=sleep30ms,out=sleep1ms"),
         ("rw-small-batches", Metric.Time, "readers-writers,threads=64,writes=25%,in=sleep1ms"),
         ("poll-under-lock", Metric.Time, "polling,threads=2,capacity=16"),
+        ("poll-when-busy", Metric.Time, "polling,threads=2,capacity=16,busy"),
         ("semaphore-workers", Metric.Time, "semaphore-signal,threads=33,capacity=64,in=200ns"),
         ("event-pairs", Metric.Time, "events,threads=24"),
         ("short-lived-semaphores", Metric.Cpu, "one-shot,threads=1"),

@@ -58,11 +58,12 @@ internal struct WaitPolicy
     }
 
     /// <summary>For threads that poll under a lock. They win every spin, and would keep the one whose work they poll for from a processor.</summary>
-    /// <remarks>Only a thread that meets another yields, so one is always left to run. Yields of whole time slices take at most a fifth of its time.</remarks>
+    /// <remarks>Only a thread that meets another yields, so one is always left to run. Yields of whole time slices take at most a fifth of its time,
+    /// and far less where they go to other processes: those part it from its partner for nothing.</remarks>
     public long YieldWhenPolling(long start)
     {
         long now = Yield(start);
-        NextWhenPolling = now + (now - start > 2 * Turn ? 4 * (now - start) : Tuning.SpinTime);
+        NextWhenPolling = now + (now - start > 2 * Turn ? (s_sharedWindows == 0 ? 4 : Rarely / 8) * (now - start) : Tuning.SpinTime);
         return now;
     }
 

@@ -167,6 +167,25 @@ public class SpinBudgetTests : FakeClockFixture
         return meter.TimeSpun < Budget / 2;
     }
 
+    [TestCase(0.5, ExpectedResult = true)]
+    [TestCase(0, ExpectedResult = false)]
+    public bool A_polling_thread_seldom_gives_a_time_slice_to_another_process(double shareOfOthers) =>
+        Scenario.Run(new Computer(2, Timers.Linux).Machine with { ShareOfOtherProcesses = shareOfOthers }, scenario =>
+        {
+            scenario.Repeat(2, _ => Work(Millisecond));
+            double restPerYield = 0;
+            scenario.Repeat(1, _ =>
+            {
+                ref Waiting.WaitPolicy policy = ref Waiting.ThreadRecord.Current.Policy;
+                long start = Now, end = policy.YieldWhenPolling(start);
+                restPerYield = end - start > Millisecond ? (double)(policy.NextWhenPolling - end) / (end - start) : restPerYield;
+                Work(100 * Microsecond);
+            });
+            Work(60 * Millisecond);
+            Check(restPerYield > 0, "a long yield");
+            return restPerYield > 16;
+        });
+
     [TestCase(0.5, true)]
     [TestCase(0, false)]
     public void A_thread_stops_yielding_to_busy_threads_only_in_another_process(double shareOfOthers, bool stops)
