@@ -90,9 +90,18 @@ public static partial class NormalizedMonitor
 
     private static void AwaitOrdinary(object obj, int milliseconds, ref bool taken)
     {
-        if (!((MonitorMode.IsWatched || MonitorWait.Parks) && TryAwaitInFront(obj, ref milliseconds, ref taken)))
+        if ((MonitorMode.IsWatched || MonitorWait.Parks) && TryAwaitInFront(obj, ref milliseconds, ref taken))
         {
-            RuntimeMonitor.Enter(obj, Timeouts.Check(milliseconds), ref taken, default);
+            return;
+        }
+
+        if (milliseconds == Timeout.Infinite)
+        {
+            Monitor.Enter(obj, ref taken);
+        }
+        else
+        {
+            Monitor.TryEnter(obj, milliseconds, ref taken);
         }
     }
 

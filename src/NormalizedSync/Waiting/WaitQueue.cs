@@ -7,7 +7,7 @@ namespace NormalizedSync.Waiting;
 ///
 ///   Guarded  means                                                                                       so a release
 ///   0        nobody is parked, or the first who is not Bypassed is Awake                                 is one compare-exchange
-///   1        the first is Parked, a waiter or the readers have reserved, a handle mirrors it, or a flag  comes here
+///   1        the first is Parked, a task waits, somebody has reserved, a handle mirrors it, or a flag    comes here
 ///
 /// No wake-up is lost, because a waiter sets the bit with the same atomic update that reads the word. A release either came
 /// before that and is seen, or fails its compare-exchange and comes here. An Awake thread returns here before it parks or leaves.
@@ -49,7 +49,7 @@ internal sealed partial class WaitQueue(IWaitable target, bool isSignal = false)
     /// <summary>Once it has had one. Never a signal, whose releases are not paired with waits: there the order decides whether one is too many.</summary>
     public bool LetsTasksPass { get; private set; }
 
-    /// <summary>Whether barging is ruled out just now.</summary>
+    /// <summary>Whether barging is ruled out just now. Without the guard, a hint.</summary>
     public bool IsReserved => Atomic.Read(ref _reservations) + _tasks != 0;
 
     /// <summary>The last release that woke a thread, or entry by a queued one, or 0. Other releases read no clock.</summary>

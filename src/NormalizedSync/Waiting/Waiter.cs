@@ -25,7 +25,7 @@ internal abstract class Waiter(nint threadId)
     /// <summary>Until when tasks may pass this thread, or <see cref="Untimed"/> if it keeps its place among them.</summary>
     public long PassableUntil;
 
-    /// <summary>Whether nobody may barge past this waiter.</summary>
+    /// <summary>Whether nobody may barge past this thread. Nobody ever may past a task.</summary>
     public bool HasReserved;
 
     /// <summary>Whether it counts for <see cref="WaitQueue.WriterWaits"/>.</summary>
