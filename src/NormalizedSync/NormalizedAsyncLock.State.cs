@@ -23,7 +23,7 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     WaitQueue IWaitable.Queue => Queue;
     SourceLine? ITracedWaitable.TakenAt => IsHeld ? _takenAt : null;
 
-    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this));
+    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
 
     private string DebuggerDisplay => DebuggerText.Of(this, IsHeld ? $"taken in {Wording.Place(_takenAt)}" : "free", tasks: _queue?.Tasks ?? 0);
 

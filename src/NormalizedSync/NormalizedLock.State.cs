@@ -30,7 +30,7 @@ public sealed partial class NormalizedLock : IWaitable
     ref nint IWaitable.State => ref _state;
     WaitQueue IWaitable.Queue => Queue;
 
-    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this));
+    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
 
     private nint Owner => Atomic.Read(ref _state) & ~WaitQueue.Guarded;
 

@@ -92,7 +92,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
     ref nint IWaitable.State => ref _state;
     WaitQueue IWaitable.Queue => Queue;
 
-    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this));
+    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
 
     private string DebuggerDisplay => DebuggerText.Of(this, IsSet ? "set" : "not set", _disposed != 0);
 

@@ -113,7 +113,7 @@ public static partial class NormalizedMonitor
         try
         {
             wait = new MonitorWait(obj, SpinPolicy.Default.SpinNanoseconds, timeout);
-            wait.Take(ref taken);
+            wait.Take(Recorder.Instance, ref taken);
             return true;
         }
         catch (OutOfMemoryException) when (wait is not { IsInRuntimeMonitor: true })

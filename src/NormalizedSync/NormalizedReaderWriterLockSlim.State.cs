@@ -59,7 +59,7 @@ public partial class NormalizedReaderWriterLockSlim : IReadWriteWaitable
     ref nint IWaitable.State => ref _state;
     WaitQueue IWaitable.Queue => Queue;
 
-    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this));
+    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
 
     private bool IsBiased => (Atomic.Read(ref _state) & (Biased | WaitQueue.Guarded)) == Biased;
 

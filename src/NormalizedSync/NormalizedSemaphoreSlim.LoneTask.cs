@@ -11,7 +11,7 @@ public partial class NormalizedSemaphoreSlim
     private Task<bool> WaitAsTask(long timeout, Action<IWaitable> record, CancellationToken token)
     {
         var waiter = TaskWaiter.Rent(record, token, out Task<bool> task);
-        bool mayWaitAlone = _queue is null && timeout == Nanoseconds.Infinite && !token.CanBeCanceled && !Recorder.IsListening(Waiter.Untimed);
+        bool mayWaitAlone = _queue is null && timeout == Nanoseconds.Infinite && !token.CanBeCanceled && !Recorder.Instance.IsListening(Waiter.Untimed);
 
         // A task that has failed already, for lack of memory, would take a permit for nobody.
         if (!task.IsCompleted && !(mayWaitAlone && TryWaitAlone(waiter)))
@@ -69,7 +69,7 @@ public partial class NormalizedSemaphoreSlim
     private WaitQueue CreateQueue()
     {
         // Threads that arrive together do not take the guard one after another.
-        for (var queue = new WaitQueue(this, IsSignal); Atomic.Read(ref _queue) is null; _loneGuard.AwaitExit())
+        for (var queue = new WaitQueue(this, Recorder.Instance, IsSignal); Atomic.Read(ref _queue) is null; _loneGuard.AwaitExit())
         {
             try { }
             finally

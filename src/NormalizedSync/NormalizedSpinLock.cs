@@ -131,7 +131,7 @@ public struct NormalizedSpinLock
         // It sleeps in the end under every policy: a yield never runs a holder of lower priority.
         SpinPolicy policy = SpinPolicy.Default;
         var backoff = new Backoff(policy.SpinNanoseconds, Math.Min(policy.SleepAfterNanoseconds, Tuning.LongestYielding), timeout);
-        using PollingWait? observed = backoff.Observe(condition: null);
+        using PollingWait? observed = backoff.Observe(Recorder.Instance, condition: null);
         observed?.Show();
         while (!taken && backoff.TryWait(observed))
         {

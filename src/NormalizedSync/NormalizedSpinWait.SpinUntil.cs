@@ -94,7 +94,7 @@ public partial struct NormalizedSpinWait
         }
 
         var backoff = new Backoff(policy.SpinNanoseconds, policy.SleepAfterNanoseconds, timeout, policy.Doublings);
-        using PollingWait? observed = backoff.Observe(condition);
+        using PollingWait? observed = backoff.Observe(Recorder.Instance, condition);
         observed?.Show();
         while (backoff.TryWait(observed))
         {

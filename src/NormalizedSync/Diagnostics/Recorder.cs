@@ -1,16 +1,20 @@
 namespace NormalizedSync.Diagnostics;
 
 /// <summary>
-/// What the engine tells the diagnostics, on the thread that waits or ends a task's wait, and under no guard. The end of a wait only adds
-/// to the library's own tables: the thread holds what it waited for by then, so it must neither call a listener nor throw.
+/// The engine's observer. The end of a wait only adds to the library's own tables: the thread holds what it waited for by
+/// then, so it must neither call a listener nor throw.
 /// </summary>
-internal static class Recorder
+internal sealed class Recorder : IWaitObserver
 {
+    private static Recorder? s_instance;
+
     // Until this time nobody listens. It is a time and not a flag because a meter cannot tell us of a new listener.
     private static long s_nextCheck;
 
     // One for each running watch, or null. The array is replaced, never changed.
     private static Subscription[]? s_watches;
+
+    public static Recorder Instance => s_instance ??= new Recorder();
 
     public static void Attach(Subscription watch)
     {
@@ -23,12 +27,11 @@ internal static class Recorder
     /// <summary>Makes the next wait check for listeners.</summary>
     public static void CheckAtNextWait() => Atomic.Exchange(ref s_nextCheck, 0);
 
-    /// <summary>While nobody listens, a thread pays one comparison. A task passes <see cref="Waiter.Untimed"/> and asks the listeners, which is cheaper than the clock.</summary>
-    public static bool IsListening(long now) =>
+    /// <summary>While nobody listens, a thread pays one comparison. A task asks the listeners, which is cheaper than reading the clock.</summary>
+    public bool IsListening(long now) =>
         BackgroundThread.IsAvailable && (now == Waiter.Untimed ? AnyoneListens() : now >= Atomic.Read(ref s_nextCheck) && CheckForListeners(now));
 
-    /// <summary>The wait was for a primitive with a queue, for a condition, or with neither for a spin lock.</summary>
-    public static void WaitEnded(IWaitable? target, Delegate? condition, in WaitOutcome outcome)
+    public void WaitEnded(IWaitable? target, Delegate? condition, in WaitOutcome outcome)
     {
         try { }
         finally

@@ -99,7 +99,7 @@ internal sealed class WaitSnapshot(ThreadRecord thread, WaitSubject subject, lon
     {
         int serial = waiter.Serial;
         WaiterStatus status = waiter.RecentStatus;
-        if (!IsWaiting(status) || waiter.Queue is not { IsReported: true, Target: { } target })
+        if (!IsWaiting(status) || waiter.Queue is not { Observer: not null, Target: { } target })
         {
             return null;
         }

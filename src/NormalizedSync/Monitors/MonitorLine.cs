@@ -44,7 +44,7 @@ internal sealed class MonitorLine(object gate) : IWaitable
     public nint Owner => 0;
     public int Entries => 0;
     public ref nint State => ref _state;
-    public WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this));
+    public WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, observer: null));
 
     public static MonitorLine? Find(object gate)
     {

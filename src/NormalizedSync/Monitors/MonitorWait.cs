@@ -63,7 +63,7 @@ internal sealed class MonitorWait
     public static bool Parks => MonitorMode.AvoidsSpin && !Scheduler.CurrentThreadMayPump;
 
     /// <summary>Sets <paramref name="taken"/> unless the timeout passes. It is exact also after an exception.</summary>
-    public void Take(ref bool taken)
+    public void Take(IWaitObserver observer, ref bool taken)
     {
         bool parks = Parks;
         if (parks)
@@ -88,7 +88,7 @@ internal sealed class MonitorWait
 
         if (MonitorMode.IsWatched)
         {
-            Recorder.WaitEnded(_line ?? new MonitorLine(_gate), null, new WaitOutcome(taken, 0, Clock.Now - Since));
+            observer.WaitEnded(_line ?? new MonitorLine(_gate), null, new WaitOutcome(taken, 0, Clock.Now - Since));
         }
     }
 

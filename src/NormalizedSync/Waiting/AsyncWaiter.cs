@@ -25,7 +25,7 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
             Listing?.Show(null);
             if (_observed is not null)
             {
-                Recorder.WaitEnded(queue.Target, null, new WaitOutcome(granted, 0, Clock.Now - Since, WasHandedOff: granted, IsTask: true) { Holder = _observed.Value });
+                queue.Observer!.WaitEnded(queue.Target, null, new WaitOutcome(granted, 0, Clock.Now - Since, WasHandedOff: granted, IsTask: true) { Holder = _observed.Value });
             }
 
             isReusable = (_timer is null && !token.CanBeCanceled) || (StopCallbacks() && granted);
@@ -55,7 +55,7 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
         {
             Status = WaiterStatus.Idle;
             _queue = queue;
-            _observed = Recorder.IsListening(Untimed) ? _observed ?? new() : null;
+            _observed = queue.Observer!.IsListening(Untimed) ? _observed ?? new() : null;
             _observed?.Value = Holder.Of(queue.Target);
             Since = _observed is null ? Untimed : Clock.Now;
             if (!ArmAndTryJoinOtherTasks(timeout, ref listing, token))

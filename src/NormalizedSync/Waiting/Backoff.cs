@@ -22,8 +22,8 @@ internal struct Backoff
     }
 
     /// <summary>Tells the diagnostics of this wait. Null if nobody listens.</summary>
-    public readonly PollingWait? Observe(Delegate? condition) =>
-        Recorder.IsListening(_start) ? new PollingWait(condition, _start, _budget != 0) : null;
+    public readonly PollingWait? Observe(IWaitObserver observer, Delegate? condition) =>
+        observer.IsListening(_start) ? new PollingWait(observer, condition, _start, _budget != 0) : null;
 
     /// <summary>For a wait that has succeeded. With more threads than processors, few do so within their spin.</summary>
     public readonly void Learn()

@@ -46,7 +46,7 @@ internal partial struct BlockingWait
     /// <summary>Sets <paramref name="taken"/> unless the timeout passes. After an exception the caller holds nothing and is in no queue.</summary>
     public void Take(ref bool taken)
     {
-        bool isObserved = _queue.IsReported && Recorder.IsListening(_start), completed = false;
+        bool isObserved = _queue.Observer?.IsListening(_start) == true, completed = false;
         Holder holder = isObserved ? Holder.Of(_queue.Target) : default;
         _mayBeRestricted = _deadline - _start >= Nanoseconds.PerSecond && _mode == WaitMode.Exclusive;
         try
@@ -74,7 +74,7 @@ internal partial struct BlockingWait
             if (isObserved)
             {
                 long asleep = _waiter is null ? 0 : Clock.Now - _start - spun;
-                Recorder.WaitEnded(_queue.Target, null, new WaitOutcome(taken, spun, asleep, _waiter?.Parks ?? 0, spun != 0, taken && _hasReserved) { Holder = holder });
+                _queue.Observer!.WaitEnded(_queue.Target, null, new WaitOutcome(taken, spun, asleep, _waiter?.Parks ?? 0, spun != 0, taken && _hasReserved) { Holder = holder });
             }
 
             completed = true;
@@ -101,7 +101,7 @@ internal partial struct BlockingWait
         {
             ThreadWaiter.Rent(_thread, _queue, _mode, _start, ref _waiter, _token);
             _waiter!.PassableUntil = _isPassable ? _start + (Math.Min(_deadline - _start, Nanoseconds.PerSecond) / 4) : Waiter.Untimed;
-            if (_queue.Target.Kind == WaitKind.Lock && _queue.IsReported)
+            if (_queue.Target.Kind == WaitKind.Lock && _queue.Observer is not null)
             {
                 Atomic.Add(ref s_lockContentions, 1);
             }

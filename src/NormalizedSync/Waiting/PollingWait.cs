@@ -1,7 +1,7 @@
 namespace NormalizedSync.Waiting;
 
 /// <summary>A wait that has no place in a queue: for a condition, or with none for a spin lock. It exists only while it is observed.</summary>
-internal sealed class PollingWait(Delegate? condition, long since, bool hasSpun) : IDisposable
+internal sealed class PollingWait(IWaitObserver observer, Delegate? condition, long since, bool hasSpun) : IDisposable
 {
     private readonly ThreadRecord _thread = ThreadRecord.Current;
     private long _asleep;
@@ -28,6 +28,6 @@ internal sealed class PollingWait(Delegate? condition, long since, bool hasSpun)
     public void Dispose()
     {
         _thread.PollingWait = Outer;
-        Recorder.WaitEnded(null, condition, new WaitOutcome(Succeeded, Clock.Now - since - _asleep, _asleep, _sleeps, hasSpun));
+        observer.WaitEnded(null, condition, new WaitOutcome(Succeeded, Clock.Now - since - _asleep, _asleep, _sleeps, hasSpun));
     }
 }

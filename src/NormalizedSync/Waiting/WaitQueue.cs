@@ -12,11 +12,14 @@ namespace NormalizedSync.Waiting;
 /// No wake-up is lost, because a waiter sets the bit with the same atomic update that reads the word. A release either came
 /// before that and is seen, or fails its compare-exchange and comes here. An Awake thread returns here before it parks or leaves.
 /// </remarks>
-internal sealed partial class WaitQueue(IWaitable target, bool isSignal = false)
+internal sealed partial class WaitQueue(IWaitable target, IWaitObserver? observer, bool isSignal = false)
 {
     public const nint Guarded = 1;
 
     public readonly IWaitable Target = target;
+
+    /// <summary>Null for a queue whose waits are only steps of a wait that is observed elsewhere.</summary>
+    public readonly IWaitObserver? Observer = observer;
 
     /// <summary>Made once a thread spends much of its time waiting here.</summary>
     public Restriction? Restriction;
@@ -36,9 +39,6 @@ internal sealed partial class WaitQueue(IWaitable target, bool isSignal = false)
     private HandleMirror? _mirror;
     private ReleaseNote? _flag;
     private Turns _turns;
-
-    /// <summary>The waits for an ordinary object are only steps of a wait that is reported elsewhere.</summary>
-    public bool IsReported => Target is not MonitorLine;
 
     public bool IsEmpty => _line.First is null && _shared.First is null;
 
