@@ -83,7 +83,7 @@ public sealed partial class NormalizedAsyncLock
             long version = waiter.Continuation.Version;
             waiter._site = site;
             waiter._wasCanceledBefore = token.IsCancellationRequested;
-            waiter.Start(gate.Queue, timeout, token);
+            waiter.Start(((IWaitable)gate).Queue, timeout, token);
             return new Entry(null, waiter, version);
         }
 

@@ -20,10 +20,8 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     nint IWaitable.Owner => 0;
     int IWaitable.Entries => unchecked((int)(_state / (2 * Step)));
     ref nint IWaitable.State => ref _state;
-    WaitQueue IWaitable.Queue => Queue;
+    WaitQueue IWaitable.Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
     SourceLine? ITracedWaitable.TakenAt => IsHeld ? _takenAt : null;
-
-    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
 
     private string DebuggerDisplay => DebuggerText.Of(this, IsHeld ? $"taken in {Wording.Place(_takenAt)}" : "free", tasks: _queue?.Tasks ?? 0);
 
@@ -42,14 +40,10 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     [MethodImpl(MethodImplOptions.NoInlining)]
     private Entry AcquireAsyncSlowly(long timeout, SourceLine site, CancellationToken token)
     {
-        if (token.IsCancellationRequested || (timeout != 0 && _queue?.Tasks > 0))
-        {
-            return EntryWaiter.Wait(this, timeout, site, token);
-        }
-
-        bool taken = false;
-        TaskSpin.TryTake(this, timeout == 0 ? 0 : SpinPolicy.Default.SpinNanoseconds, ref taken);
-        return taken ? new Entry(this, null, BeginHold(Atomic.Read(ref _state), site)) : timeout == 0 ? default : EntryWaiter.Wait(this, timeout, site, token);
+        bool isCanceled = token.IsCancellationRequested;
+        return !isCanceled && TaskSpin.TryTake(this, _queue, timeout, SpinPolicy.Default.SpinNanoseconds) ? new Entry(this, null, BeginHold(Atomic.Read(ref _state), site))
+            : isCanceled || timeout != 0 ? EntryWaiter.Wait(this, timeout, site, token)
+            : default;
     }
 
     private Scope Acquire(long timeout, SourceLine site, CancellationToken token)

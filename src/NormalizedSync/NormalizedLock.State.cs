@@ -11,26 +11,27 @@ namespace NormalizedSync;
 //   0      1        free, but the queue decides who may enter: it is reserved, or the queue is busy with it
 //
 // Both compare-exchanges are full fences, and the queue's are too. Only a thread itself ever puts its id into the word.
+//
+// The word comes first, as a monitor's does: the fields of the object that has just made the lock then often share its cache line.
+[StructLayout(LayoutKind.Explicit)]
 [DebuggerDisplay("{DebuggerDisplay,nq}")]
 public sealed partial class NormalizedLock : IWaitable
 {
     // As the recursion, it sends each exit straight to the slow path.
     private const int OnRuntimeMonitor = -1;
 
-    private nint _state;
-    private WaitQueue? _queue;
+    [FieldOffset(0)] private nint _state;
+    [FieldOffset(16)] private WaitQueue? _queue;
 
     // Only the owner changes these: its entries beyond the first, and a count of all owners so far for concurrency restriction.
-    private int _recursion;
-    private int _entries;
+    [FieldOffset(8)] private int _recursion;
+    [FieldOffset(12)] private int _entries;
 
     WaitKind IWaitable.Kind => WaitKind.Lock;
     nint IWaitable.Owner => Owner;
     int IWaitable.Entries => _entries;
     ref nint IWaitable.State => ref _state;
-    WaitQueue IWaitable.Queue => Queue;
-
-    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
+    WaitQueue IWaitable.Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
 
     private nint Owner => Atomic.Read(ref _state) & ~WaitQueue.Guarded;
 
@@ -171,7 +172,7 @@ public sealed partial class NormalizedLock : IWaitable
         {
             _recursion = 0;
             SpinPolicy policy = _policy ?? SpinPolicy.Default;
-            return new BlockingWait(Queue, WaitMode.Exclusive, policy.SpinNanoseconds, timeout, token).AwaitPulse(policy.Doublings);
+            return new BlockingWait(this, WaitMode.Exclusive, policy.SpinNanoseconds, timeout, token).AwaitPulse(policy.Doublings);
         }
         finally
         {

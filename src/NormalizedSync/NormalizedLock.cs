@@ -12,7 +12,7 @@ namespace NormalizedSync;
 /// </remarks>
 public sealed partial class NormalizedLock
 {
-    private readonly SpinPolicy? _policy;
+    [FieldOffset(24)] private readonly SpinPolicy? _policy;
 
     /// <summary>Creates a lock with the default policy.</summary>
     public NormalizedLock()
@@ -41,6 +41,7 @@ public sealed partial class NormalizedLock
     }
 
     /// <summary>The name given at construction, or null.</summary>
+    [field: FieldOffset(32)]
     public string? Name { get; }
 
     /// <summary>Whether the calling thread holds the lock.</summary>

@@ -39,11 +39,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
     public NormalizedManualResetEventSlim(bool initialState, int spinCount)
         : this(initialState)
     {
-        if (spinCount is < 0 or > MaxSpinCount)
-        {
-            throw new ArgumentOutOfRangeException(nameof(spinCount), spinCount, $"The spin count must be between 0 and {MaxSpinCount}.");
-        }
-
+        Throw.IfOutOfRange(spinCount is < 0 or > MaxSpinCount, spinCount, "The spin count must be between 0 and 2047.");
         _spinTime = spinCount * NanosecondsPerSpinCount;
         SpinCount = Cpu.Count > 1 ? spinCount : 1;
     }
@@ -90,9 +86,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
     nint IWaitable.Owner => 0;
     int IWaitable.Entries => 0;
     ref nint IWaitable.State => ref _state;
-    WaitQueue IWaitable.Queue => Queue;
-
-    private WaitQueue Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
+    WaitQueue IWaitable.Queue => Atomic.Read(ref _queue) ?? Atomic.Publish(ref _queue, new WaitQueue(this, Recorder.Instance));
 
     private string DebuggerDisplay => DebuggerText.Of(this, IsSet ? "set" : "not set", _disposed != 0);
 
@@ -193,7 +187,7 @@ public class NormalizedManualResetEventSlim : IDisposable, IWaitable
 
         if (!isSet && timeout != 0)
         {
-            new BlockingWait(Queue, WaitMode.Shared, _spinTime - first, timeout, token).Take(ref isSet);
+            new BlockingWait(this, WaitMode.Shared, _spinTime - first, timeout, token).Take(ref isSet);
         }
 
         return isSet;

@@ -222,8 +222,10 @@ public partial class NormalizedReaderWriterLockSlim : IReadWriteWaitable
         }
     }
 
+    /// <summary>Undoes one entry of the read mode.</summary>
+    /// <exception cref="SynchronizationLockException">The calling thread does not hold that mode.</exception>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private void ExitRead()
+    public void ExitReadLock()
     {
         if (!Runtime.AbortsThreads && _firstReader == CurrentThread.IdOrNone)
         {
@@ -300,8 +302,10 @@ public partial class NormalizedReaderWriterLockSlim : IReadWriteWaitable
         return true;
     }
 
+    /// <summary>Undoes one entry of the write mode.</summary>
+    /// <exception cref="SynchronizationLockException">The calling thread does not hold that mode.</exception>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private void ExitWrite()
+    public void ExitWriteLock()
     {
         if (!Runtime.AbortsThreads && _owner == CurrentThread.IdOrNone && _writes == 1 && _upgrades == 0 && !_ownerReads)
         {

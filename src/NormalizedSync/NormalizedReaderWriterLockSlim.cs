@@ -122,10 +122,6 @@ public partial class NormalizedReaderWriterLockSlim : IDisposable
     public bool TryEnterReadLock(TimeSpan timeout, CancellationToken cancellationToken) =>
         TryRead(Timeouts.Check(timeout), cancellationToken);
 
-    /// <summary>Undoes one entry of the read mode.</summary>
-    /// <exception cref="SynchronizationLockException">The calling thread does not hold that mode.</exception>
-    public void ExitReadLock() => ExitRead();
-
     /// <inheritdoc cref="EnterUpgradeableReadLock(CancellationToken)"/>
     public void EnterUpgradeableReadLock() => TryOwn(WaitMode.Upgradeable, Nanoseconds.Infinite);
 
@@ -201,10 +197,6 @@ public partial class NormalizedReaderWriterLockSlim : IDisposable
     /// <param name="timeout">How long to wait, or <see cref="Timeout.InfiniteTimeSpan"/>.</param>
     public bool TryEnterWriteLock(TimeSpan timeout, CancellationToken cancellationToken) =>
         TryWrite(Timeouts.Check(timeout), cancellationToken);
-
-    /// <summary>Undoes one entry of the write mode.</summary>
-    /// <exception cref="SynchronizationLockException">The calling thread does not hold that mode.</exception>
-    public void ExitWriteLock() => ExitWrite();
 
     /// <summary>Refuses further entries. Other threads can still exit what they hold.</summary>
     /// <exception cref="SynchronizationLockException">A thread waits for the lock, or the calling thread holds it.</exception>

@@ -129,12 +129,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
         }
 
         Action<IWaitable> record = PrepareRecord();
-        bool taken = false;
-        if (timeout == 0 || (_queue is { } queue ? queue.Tasks == 0 : !IsSignal || _state != 0))
-        {
-            TaskSpin.TryTake(this, timeout == 0 || IsSignal ? 0 : _policy.SpinNanoseconds, ref taken);
-        }
-
+        bool taken = (!IsSignal || _state != 0) && TaskSpin.TryTake(this, _queue, timeout, IsSignal ? 0 : _policy.SpinNanoseconds);
         return RecordIf(taken, record) ? success : timeout == 0 ? s_timedOut ??= Task.FromResult(false) : WaitAsTask(timeout, record, token);
     }
 

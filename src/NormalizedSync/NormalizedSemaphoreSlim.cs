@@ -46,16 +46,8 @@ public partial class NormalizedSemaphoreSlim : IDisposable
     /// <exception cref="ArgumentOutOfRangeException">The initial count is negative or above the maximum, or the maximum is below 1.</exception>
     public NormalizedSemaphoreSlim(int initialCount, int maxCount, string? name, SpinPolicy policy)
     {
-        if (initialCount < 0 || initialCount > maxCount)
-        {
-            throw new ArgumentOutOfRangeException(nameof(initialCount), initialCount, "The initial count must be between 0 and the maximum count.");
-        }
-
-        if (maxCount < 1)
-        {
-            throw new ArgumentOutOfRangeException(nameof(maxCount), maxCount, "The maximum count must be at least 1.");
-        }
-
+        Throw.IfOutOfRange(initialCount < 0 || initialCount > maxCount, initialCount, "The initial count must be between 0 and the maximum count.");
+        Throw.IfOutOfRange(maxCount < 1, maxCount, "The maximum count must be at least 1.");
         Throw.IfNull(policy);
         _state = initialCount * Permit;
         _initialCount = initialCount;

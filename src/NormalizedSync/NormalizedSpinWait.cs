@@ -39,11 +39,7 @@ public partial struct NormalizedSpinWait
     /// <exception cref="ArgumentOutOfRangeException">The duration is negative.</exception>
     public static void SpinFor(TimeSpan duration)
     {
-        if (duration < TimeSpan.Zero)
-        {
-            throw new ArgumentOutOfRangeException(nameof(duration), duration, "The duration must be zero or more.");
-        }
-
+        Throw.IfOutOfRange(duration < TimeSpan.Zero, duration, "The duration must be zero or more.");
         long budget = Spinner.Budget(Nanoseconds.From(duration));
         long start = Spinner.Start(budget);
         long end = Nanoseconds.Add(start, Nanoseconds.From(duration));
@@ -69,11 +65,7 @@ public partial struct NormalizedSpinWait
     /// <exception cref="ArgumentOutOfRangeException">The threshold is below -1.</exception>
     public void SpinOnce(int sleep1Threshold)
     {
-        if (sleep1Threshold < -1)
-        {
-            throw new ArgumentOutOfRangeException(nameof(sleep1Threshold), sleep1Threshold, "The threshold must be zero or more, or -1 never to sleep.");
-        }
-
+        Throw.IfOutOfRange(sleep1Threshold < -1, sleep1Threshold, "The threshold must be zero or more, or -1 never to sleep.");
         SpinPolicy policy = Policy;
         long budget = Spinner.Budget(policy.SpinNanoseconds);
         long now = Spinner.Start(budget);

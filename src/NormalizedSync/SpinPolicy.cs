@@ -17,16 +17,8 @@ public sealed class SpinPolicy
     /// <exception cref="ArgumentOutOfRangeException">A time is negative, except for <see cref="Timeout.InfiniteTimeSpan"/> as <paramref name="sleepAfter"/>.</exception>
     public SpinPolicy(TimeSpan spinTime, TimeSpan sleepAfter)
     {
-        if (spinTime < TimeSpan.Zero)
-        {
-            throw new ArgumentOutOfRangeException(nameof(spinTime), spinTime, "The spin time must be zero or more.");
-        }
-
-        if (sleepAfter < TimeSpan.Zero && sleepAfter != Timeout.InfiniteTimeSpan)
-        {
-            throw new ArgumentOutOfRangeException(nameof(sleepAfter), sleepAfter, "The time must be zero or more, or Timeout.InfiniteTimeSpan never to sleep.");
-        }
-
+        Throw.IfOutOfRange(spinTime < TimeSpan.Zero, spinTime, "The spin time must be zero or more.");
+        Throw.IfOutOfRange(sleepAfter < TimeSpan.Zero && sleepAfter != Timeout.InfiniteTimeSpan, sleepAfter, "The time must be zero or more, or Timeout.InfiniteTimeSpan never to sleep.");
         SpinTime = spinTime;
         SleepAfter = sleepAfter;
         SpinNanoseconds = Nanoseconds.From(spinTime);
@@ -49,9 +41,7 @@ public sealed class SpinPolicy
     /// The policy used where none is given: <see cref="Balanced"/>, unless the environment variable
     /// <c>NORMALIZEDSYNC_POLICY</c> or the runtime option <c>NormalizedSync.Policy</c> names another.
     /// </summary>
-    public static SpinPolicy Default => s_default ??= Configured;
-
-    private static SpinPolicy Configured => Settings.Current.Policy switch
+    public static SpinPolicy Default => s_default ??= Settings.Current.Policy switch
     {
         nameof(LowLatency) => LowLatency,
         nameof(NoSpin) => NoSpin,
@@ -86,7 +76,7 @@ public sealed class SpinPolicy
 
         if (!taken && timeout != 0)
         {
-            new BlockingWait(target.Queue, mode, (policy ?? Default).SpinNanoseconds, timeout, token).Take(ref taken);
+            new BlockingWait(target, mode, (policy ?? Default).SpinNanoseconds, timeout, token).Take(ref taken);
         }
     }
 }

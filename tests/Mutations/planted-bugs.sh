@@ -194,7 +194,7 @@ plant 'Task: it joins before a passable thread that has left' Waiting/Turns.cs "
     'waiter == FirstPassable ? waiter.Next : FirstPassable' 'FirstPassable'
 
 plant 'Task: it passes no thread' $blocking 'TasksAndThreadsTests.Linux_8.*One_task' \
-    'queue.LetsTasksPass && ' 'false && '
+    '_queue.LetsTasksPass && ' 'false && '
 
 plant 'Task: it lets no thread ahead' Waiting/Turns.cs 'TasksAndThreadsTests.Linux_8.*never_pause' \
     'isDue ? first.Next : first' 'first'
@@ -206,7 +206,10 @@ plant 'Task: it spins in full however often that fails' Waiting/TaskSpin.cs 'Tas
     'Record(taken, budget, budget)' 'Record(true, budget, budget)'
 
 plant 'Back-off: nobody leaves the other alone' Waiting/Spinner.cs 'BackOffTests.*follows_another' \
-    'target.Kind != WaitKind.Lock' 'false'
+    'if (Now < end && _start' 'if (false && _start'
+
+plant 'Back-off: a lock does so at any age' Waiting/Spinner.cs 'BackOffTests.*too_new' \
+    'target.Kind != WaitKind.Lock' 'true'
 
 plant 'Back-off: it goes on where the other gains nothing' Waiting/Spinner.cs 'BackOffTests.*take_turns' \
     'target.Entries - entries > Math.Max(1, gap / (3 * Tuning.ShortestGap))' 'true'
@@ -222,7 +225,7 @@ plant 'Handle: it follows a stale state' Waiting/HandleMirror.cs "$event.*The_wa
 # Parking and waking.
 
 plant 'Parker: an unpark that comes first is forgotten' Platform/Parker.cs "$lock.*Two_threads" \
-    'Atomic.CompareExchange(ref _word, wait, Running) == Running' 'Atomic.Exchange(ref _word, wait) >= Running' Deadlock
+    'Atomic.CompareExchange(ref _word, natively ? InNativeWait : InManagedWait, Running) == Running' 'Atomic.Exchange(ref _word, natively ? InNativeWait : InManagedWait) >= Running' Deadlock
 
 plant 'Parker: a native wait is not woken, and ends only by its timeout' Platform/Parker.cs '\.LockTests.native_1cpu.*Two_threads' \
     'AddressWait.Wake(ref _word);' '' 'slept on until a timeout'
@@ -304,6 +307,9 @@ plant 'Spin: threads that poll keep yielding to other processes' Waiting/WaitPol
 
 plant 'Restriction: a window with few entries ends, and tells nothing' Waiting/Restriction.cs 'RestrictionTests.Linux_2.*tens_of_microseconds' \
     'isRecent && (entries - _entries) * (1 - Tolerance) < 1' '(isRecent &= (entries - _entries) * (1 - Tolerance) >= 1) && false'
+
+plant 'Restriction: short holds after a lucky period earn no longer rest' Waiting/Restriction.cs 'are_left_to_run' \
+    'ShortestPeriod && _credit < 0' 'ShortestPeriod'
 
 plant 'Spin: any number of threads may' Waiting/WaitPolicy.cs 'Only_a_few.*Lock,64' \
     'MostSpinners = 8;' 'MostSpinners = 8_000;'

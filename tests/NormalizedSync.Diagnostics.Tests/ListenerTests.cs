@@ -12,7 +12,7 @@ public class ListenerTests : Stage
     public void Publish()
     {
         new NormalizedSemaphoreSlim(0).Wait(1);
-        Patience.Until(() => Source is not null && !HasBackgroundThread());
+        Patience.Until(() => Source is not null && LinuxThread.CountTheLibrarys() == 0);
     }
 
     [Test]
@@ -63,7 +63,7 @@ public class ListenerTests : Stage
             Assert.That(listener.Await("Stall").Payload["cause"], Is.EqualTo("Deadlock"));
         }
 
-        Patience.Until(() => !HasBackgroundThread());
+        Patience.Until(() => LinuxThread.CountTheLibrarys() == 0);
     }
 
     [Test]
@@ -180,19 +180,6 @@ public class ListenerTests : Stage
 
         void Add(string key, double value) => sums.AddOrUpdate(key, value, (_, sum) => sum + value);
     }
-
-    /// <summary>Whether the dispatcher or a watch runs. Only Linux is asked.</summary>
-    private static bool HasBackgroundThread() => Host.IsLinux && Directory.GetDirectories("/proc/self/task").Any(task =>
-    {
-        try
-        {
-            return File.ReadAllText($"{task}/comm").StartsWith("NormalizedSync ", StringComparison.Ordinal);
-        }
-        catch (IOException)
-        {
-            return false;
-        }
-    });
 
     [Test]
     public void A_finished_wait_names_the_instance_the_waiter_and_the_holder_for_a_trace()

@@ -16,6 +16,19 @@ internal sealed class LinuxThread
     /// <summary>How often the thread has gone to sleep, which it can only do again after a wake-up.</summary>
     public long Sleeps => long.Parse(Field(_statusFile, "voluntary_ctxt_switches:"));
 
+    /// <summary>How many threads the library runs: its dispatcher and its watches. 0 on other systems.</summary>
+    public static int CountTheLibrarys() => !Host.IsLinux ? 0 : Directory.GetDirectories("/proc/self/task").Count(task =>
+    {
+        try
+        {
+            return File.ReadAllText($"{task}/comm").StartsWith("NormalizedSync ", StringComparison.Ordinal);
+        }
+        catch (IOException)
+        {
+            return false;
+        }
+    });
+
     private static string Field(string file, string name) =>
         File.ReadLines(file).First(line => line.StartsWith(name, StringComparison.Ordinal)).Remove(0, name.Length).Trim();
 }

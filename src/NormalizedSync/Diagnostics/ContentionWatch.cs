@@ -62,12 +62,8 @@ public sealed class ContentionWatch : IDisposable
 
     private static ContentionWatch Start(ContentionWatchOptions options, string parameter, Action<ContentionReport> callback, bool isDetailed)
     {
-        if (options.Threshold <= TimeSpan.Zero && options.Threshold != Timeout.InfiniteTimeSpan)
-        {
-            throw new ArgumentOutOfRangeException(
-                parameter, options.Threshold, "The threshold must be above zero, or Timeout.InfiniteTimeSpan to collect only totals.");
-        }
-
+        bool isValid = options.Threshold > TimeSpan.Zero || options.Threshold == Timeout.InfiniteTimeSpan;
+        Throw.IfOutOfRange(!isValid, options.Threshold, "The threshold must be above zero, or Timeout.InfiniteTimeSpan to collect only totals.", parameter);
         Throw.IfNull(callback);
         if (options.CaptureStacks || options.TrackPermits)
         {

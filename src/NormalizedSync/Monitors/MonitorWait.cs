@@ -142,7 +142,7 @@ internal sealed class MonitorWait
     private void Park(long timeout, ref bool taken)
     {
         bool isWoken = false;
-        new BlockingWait(Line.Queue, WaitMode.Exclusive, spinTime: 0, timeout, default).Take(ref isWoken);
+        new BlockingWait(Line, WaitMode.Exclusive, spinTime: 0, timeout, default).Take(ref isWoken);
         Poll(isWoken && Line.TakeImminentRelease() ? YieldTime : 0, ref taken);
         if (taken || !isWoken)
         {

@@ -96,36 +96,26 @@ internal sealed class Continuation : WorkItem
     /// <summary>A callback for the application's scheduler. If that throws, it may or may not have taken it, so this runs only once.</summary>
     private sealed class Resumption(Action callback, ExecutionContext? flow, SynchronizationContext? context, TaskScheduler? scheduler) : WorkItem
     {
+        private readonly SynchronizationContext? _context = context;
+        private readonly TaskScheduler? _scheduler = context is null ? scheduler : null;
         private Action? _callback = callback;
 
         /// <summary>The callback holds a lock by now, so it must run: on the pool, if its own scheduler refuses it.</summary>
-        public void Schedule()
+        public unsafe void Schedule()
         {
-            using var error = LastError.Keep();
-            bool interrupted = false, isPosted = false;
-            for (bool retry = context is not null || scheduler is not null; retry && !isPosted;)
+            try
             {
-                try
+                if (Interrupts.Defer(this, &TryPost))
                 {
-                    Post();
-                    isPosted = true;
-                }
-                catch (Exception e)
-                {
-                    retry = e is ThreadInterruptedException or TaskSchedulerException { InnerException: ThreadInterruptedException };
-                    interrupted |= retry;
+                    return;
                 }
             }
-
-            if (!isPosted)
+            catch (Exception)
             {
-                Queue();
+                // The refusal.
             }
 
-            if (interrupted)
-            {
-                Scheduler.RestoreInterrupt();
-            }
+            Queue();
         }
 
         public override void Execute()
@@ -143,16 +133,11 @@ internal sealed class Continuation : WorkItem
 
         private static void Invoke(object? callback) => ((Action)callback!)();
 
-        private void Post()
+        private static bool TryPost(Resumption self)
         {
-            if (context is not null)
-            {
-                context.Post(Run, this);
-            }
-            else
-            {
-                _ = Task.Factory.StartNew(Run, this, CancellationToken.None, TaskCreationOptions.DenyChildAttach, scheduler!);
-            }
+            self._context?.Post(Run, self);
+            _ = self._scheduler is null ? null : Task.Factory.StartNew(Run, self, CancellationToken.None, TaskCreationOptions.DenyChildAttach, self._scheduler);
+            return self._context is not null || self._scheduler is not null;
         }
     }
 }

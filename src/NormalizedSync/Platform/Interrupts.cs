@@ -18,7 +18,7 @@ internal static unsafe class Interrupts
                 {
                     return call(state);
                 }
-                catch (ThreadInterruptedException)
+                catch (Exception e) when (e is ThreadInterruptedException or TaskSchedulerException { InnerException: ThreadInterruptedException })
                 {
                     interrupted = true;
                 }

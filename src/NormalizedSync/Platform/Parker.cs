@@ -22,21 +22,17 @@ internal sealed class Parker
         return !_signal.MayPump && AddressWait.IsAvailable;
     }
 
-    /// <summary>The kernel's address wait. It wakes fast, times out below a millisecond on Linux, and runs no other code.</summary>
-    public void ParkNatively(long timeout)
+    /// <summary>The kernel's address wait wakes fast, times out below a millisecond on Linux, and runs no other code.</summary>
+    /// <remarks>The runtime's wait can be interrupted, aborted, pumped and shown in a debugger. So it may run the application's code.</remarks>
+    public void Park(long timeout, bool natively, bool tellThreadPool)
     {
-        if (TryAnnounce(InNativeWait))
+        // Pairs with the exchange in Unpark: either this finds Unparked, or Unpark learns which wait to end.
+        bool sleeps = Atomic.CompareExchange(ref _word, natively ? InNativeWait : InManagedWait, Running) == Running;
+        if (sleeps && natively)
         {
             AddressWait.Wait(ref _word, InNativeWait, timeout);
         }
-
-        Reset();
-    }
-
-    /// <summary>The runtime's wait, which it can interrupt, abort, pump and show in a debugger. So it may run the application's code.</summary>
-    public void Park(long timeout, bool tellThreadPool)
-    {
-        if (TryAnnounce(InManagedWait))
+        else if (sleeps)
         {
             _signal.Wait(timeout == Nanoseconds.Infinite ? Timeout.Infinite : Nanoseconds.ToMillisecondsRoundedUp(timeout), tellThreadPool);
         }
@@ -64,7 +60,4 @@ internal sealed class Parker
 
     /// <summary>Unlike <c>Thread.Sleep(0)</c>, this does not give up the processor.</summary>
     public void ThrowIfInterrupted() => _signal.Wait(0, tellThreadPool: false);
-
-    // Pairs with the exchange in Unpark: either this finds Unparked, or Unpark learns which wait to end.
-    private bool TryAnnounce(int wait) => Atomic.CompareExchange(ref _word, wait, Running) == Running;
 }

@@ -2,7 +2,7 @@ using System.Diagnostics.CodeAnalysis;
 
 namespace NormalizedSync.Platform;
 
-/// <summary>Checks that several primitives share. The throws are out of line, so the callers stay small enough to inline.</summary>
+/// <summary>Checks that several primitives share. Those on fast paths throw out of line, so the callers stay small enough to inline.</summary>
 internal static class Throw
 {
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -29,6 +29,14 @@ internal static class Throw
         if (disposed != 0)
         {
             Disposed(instance);
+        }
+    }
+
+    public static void IfOutOfRange<T>(bool isOutOfRange, T argument, string message, [CallerArgumentExpression(nameof(argument))] string? name = null)
+    {
+        if (isOutOfRange)
+        {
+            throw new ArgumentOutOfRangeException(name, argument, message);
         }
     }
 

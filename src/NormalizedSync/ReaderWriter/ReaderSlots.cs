@@ -21,19 +21,7 @@ internal struct ReaderSlots
 
     public readonly bool Exist => _counts is not null;
 
-    public int Readers
-    {
-        get
-        {
-            int readers = 0;
-            for (int slot = 0; slot < Count && Atomic.Read(ref _counts) is not null; slot++)
-            {
-                readers += Atomic.Read(ref At(slot));
-            }
-
-            return readers;
-        }
-    }
+    public int Readers => Atomic.Read(ref _counts)?.Sum() ?? 0;
 
     /// <summary>Comes before all that follows. The lock's word publishes the array, when it says that readers may use it.</summary>
     public void EnsureCreated() => _ = _counts ?? Atomic.Publish(ref _counts, new int[(Count + 2) * Stride]);

@@ -22,20 +22,20 @@ internal partial struct BlockingWait
     // The last reading of the clock.
     private long _now;
 
-    public BlockingWait(WaitQueue queue, WaitMode mode, long spinTime, long timeout, CancellationToken token)
+    public BlockingWait(IWaitable target, WaitMode mode, long spinTime, long timeout, CancellationToken token)
     {
-        _queue = queue;
+        _queue = target.Queue;
         _mode = mode;
         _thread = ThreadRecord.Current;
         _budget = Spinner.Budget(spinTime);
 
         _now = _start = Spinner.Start(_budget);
         _thread.Pace.BeginWait(_start);
-        _isPassable = queue.LetsTasksPass && _thread.Pace is { MostlyWaits: true, TimePerEntry: < Turns.ShortWork };
+        _isPassable = _queue.LetsTasksPass && _thread.Pace is { MostlyWaits: true, TimePerEntry: < Turns.ShortWork };
 
         // A lock's waiter parks without yielding, as the runtime's does: beside busy processes, a yield would delay it by a time slice.
         // Passable threads that yielded would keep the holder's continuation from a processor. An upgrade stops new readers only once it queues.
-        _yields = spinTime == 0 || _isPassable || mode == WaitMode.Upgrade || queue.Target.Kind == WaitKind.Lock ? 0 : Scheduler.YieldsBeforePark;
+        _yields = spinTime == 0 || _isPassable || mode == WaitMode.Upgrade || target.Kind == WaitKind.Lock ? 0 : Scheduler.YieldsBeforePark;
         _deadline = Nanoseconds.Add(_start, timeout);
         _token = token;
     }

@@ -99,13 +99,11 @@ internal sealed class Restriction
             _looks += isHeld || target.Entries != entries ? 1 : 0;
         }
 
-        // A look itself lengthens a hold, so a few can pass by chance. A lock that has just been polled needs more than that.
-        int least = now < PolledUntil ? 2 * LeastHold : LeastHold;
-        if ((_credit < 0 || _holdTimes < _looks * Math.Max(least, ((1 / _rateToBeat) - MostSaved) / 2)) && End != 0)
+        if ((_credit < 0 || _holdTimes < _looks * Math.Max(LeastHold, ((1 / _rateToBeat) - MostSaved) / 2)) && End != 0)
         {
-            // One failure after periods that paid is most likely a pause of the program.
-            _rest = _length > ShortestPeriod ? _rest : Double(2 * _rest);
-            PolledUntil = _holdTimes < _looks * least ? now + (2 * _rest) : 0;
+            // Falling behind after periods that paid is most likely a pause of the program. Short holds are not: those periods passed by chance.
+            _rest = _length > ShortestPeriod && _credit < 0 ? _rest : Double(2 * _rest);
+            PolledUntil = _holdTimes < _looks * LeastHold ? now + (2 * _rest) : 0;
             Suspend(now, _rest);
         }
 

@@ -3,6 +3,9 @@ namespace NormalizedSync.Waiting;
 /// <summary>Pauses for a time, in gaps that grow by half. The caller polls after each. Where that slows no holder, it is eager: they grow by an eighth.</summary>
 internal struct Spinner(long now, long end, bool isEager = false)
 {
+    /// <summary>As many entries of a lock as two threads can make in a turn, the least that concurrency restriction needs to begin.</summary>
+    private const long FirstEntries = WaitPolicy.Turn / Tuning.ShortestGap;
+
     /// <summary>The last reading of the clock. A caller that lets time pass between two pauses sets it.</summary>
     public long Now = now;
 
@@ -37,11 +40,13 @@ internal struct Spinner(long now, long end, bool isEager = false)
 
     /// <summary>
     /// Two callers that keep meeting move the word between their caches with every call. So one leaves the other a while alone, as long as the other
-    /// then enters faster than three such moves would allow. Not at a lock, where those entries may be polls for the work of the one that backs off.
+    /// then enters faster than three such moves would allow. At a lock those entries may be polls for the work of the one that backs off, so there
+    /// it is only for the first ones. A lock that lives no longer gets nothing from concurrency restriction, which tells polls from work.
     /// </summary>
     public void BackOffIfJustMet(IWaitable target, ThreadRecord thread)
     {
-        if (Now < end && _start - thread.Pace.LastWaitEnd < 2 * Tuning.LongestGap && target.Kind != WaitKind.Lock && target.Entries is not 0 and int entries)
+        if (Now < end && _start - thread.Pace.LastWaitEnd < 2 * Tuning.LongestGap && target.Entries is not 0 and int entries
+            && (target.Kind != WaitKind.Lock || ((uint)entries < FirstEntries && !(Now < target.Queue.Restriction?.PolledUntil))))
         {
             // Reads are not counted, so nothing is learnt at a reader-writer lock.
             long learnt = target.Kind == WaitKind.ReaderWriterLock ? 0 : Tuning.LongestGap;

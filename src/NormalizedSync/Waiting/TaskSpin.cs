@@ -7,13 +7,18 @@ namespace NormalizedSync.Waiting;
 /// </remarks>
 internal static class TaskSpin
 {
+    /// <summary>Behind other tasks there is nothing to be had, so only a caller that will not wait makes an attempt there.</summary>
+    public static bool TryTake(IWaitable target, WaitQueue? queue, long timeout, long spinTime) =>
+        (timeout == 0 || queue is not { Tasks: > 0 }) && TryTake(target, timeout == 0 ? 0 : spinTime);
+
     /// <summary>One attempt, and more if <paramref name="spinTime"/> is not 0 and this thread's tasks have lately had success with them.</summary>
-    public static void TryTake(IWaitable target, long spinTime, ref bool taken)
+    private static bool TryTake(IWaitable target, long spinTime)
     {
+        bool taken = false;
         WaitQueue.TryTake(target, WaitMode.Exclusive, 0, ref taken);
         if (taken || Spinner.Budget(spinTime) == 0 || IsAnotherAhead(target))
         {
-            return;
+            return taken;
         }
 
         // Most holders await something, and no spin outlasts that. So the least allowance is none.
@@ -41,6 +46,7 @@ internal static class TaskSpin
         }
 
         thread.Policy.TaskSpin.Record(taken, budget, budget);
+        return taken;
     }
 
     private static bool IsAnotherAhead(IWaitable target) => (Atomic.Read(ref target.State) & WaitQueue.Guarded) != 0 && target.Queue.IsReserved;

@@ -85,15 +85,10 @@ internal sealed class ThreadWaiter(nint threadId) : Waiter(threadId)
         // Behind tasks, a thread of the pool may be waiting for a continuation that needs a thread of the pool. It says so at once:
         // a pool that takes it for running retires the thread that has that continuation, which then goes behind all other work.
         bool tellThreadPool = (IsOrdered || (IsPassable && (Queue!.Tasks != 0 || now >= _nativeUntil))) && Scheduler.IsPoolThread;
+        bool natively = now < _nativeUntil && !tellThreadPool;
+        long end = natively ? Math.Min(deadline, _nativeUntil) : deadline;
         Parks++;
-        if (now < _nativeUntil && !tellThreadPool)
-        {
-            Parker.ParkNatively(Math.Min(deadline, _nativeUntil) - now);
-        }
-        else
-        {
-            Parker.Park(deadline == Nanoseconds.Infinite ? deadline : deadline - now, tellThreadPool);
-        }
+        Parker.Park(end == Nanoseconds.Infinite ? end : end - now, natively, tellThreadPool);
     }
 
     /// <summary>For a wait that may be native throughout, where an interrupt goes unnoticed. Never called while in a queue.</summary>

@@ -23,6 +23,20 @@ public class BackOffTests : FakeClockFixture
         return WaitForAShortHold(semaphore) >= Tuning.LongestGap;
     });
 
+    [TestCase(10, ExpectedResult = true)]
+    [TestCase(20_000, ExpectedResult = false)]
+    public bool A_lock_backs_off_only_while_it_is_too_new_for_concurrency_restriction(int entries) => SimulateCalibrated(() =>
+    {
+        var gate = new NormalizedLock();
+        for (int entry = 0; entry < entries; entry++)
+        {
+            gate.EnterScope().Dispose();
+        }
+
+        ThreadRecord thread = ThreadRecord.Current;
+        return TimeOf(() => new Spinner(thread.Pace.LastWaitEnd = Now, Nanoseconds.Infinite).BackOffIfJustMet(gate, thread)) > Tuning.LongestGap / 2;
+    });
+
     [Test]
     public void The_back_off_is_no_longer_than_the_spin_time()
     {

@@ -79,7 +79,7 @@ internal static partial class ChildScenarios
                 FullHeap.AwaitMemory();
             }
         });
-        FullHeap.Fill();
+        FullHeap.Fill(watches: 1);
         waiter.Thread.Interrupt();
         bool hasEndedInTime = FullHeap.Until(hasEnded);
         FullHeap.Free();

@@ -54,7 +54,7 @@ internal static class FirstUses
         Require(System.Diagnostics.Stopwatch.StartNew().IsRunning && Environment.ProcessorCount > 0 && Thread.CurrentThread.IsAlive);
         Require(BindVirtualMethod(source).Target == source);
 
-        // What the dispatcher's thread uses, which may be at any moment while the heap fills.
+        // What the dispatcher's thread uses, which a first wait can start on a heap that is all but full.
         using var events = new UnusedEvents();
 #if NET
         using var meter = new System.Diagnostics.Metrics.Meter(nameof(FirstUses));

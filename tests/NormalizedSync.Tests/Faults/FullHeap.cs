@@ -1,6 +1,6 @@
 namespace NormalizedSync.Tests;
 
-/// <summary>Fills the heap of a child process that has a <see cref="Limit"/>. Nothing else here allocates.</summary>
+/// <summary>Fills the heap of a child process that has a <see cref="Limit"/>. Nothing here allocates once it is full.</summary>
 internal static class FullHeap
 {
     /// <summary>64 MB. With 32 MB or less, .NET 8 crashes while the heap fills.</summary>
@@ -14,12 +14,15 @@ internal static class FullHeap
     public static bool IsLimited => Environment.GetEnvironmentVariable(Limit.Name) is not null;
 
     /// <summary>Returns once not even the smallest object fits.</summary>
-    public static void Fill()
+    public static void Fill(int watches = 0)
     {
         if (!IsLimited)
         {
             throw new InvalidOperationException("This would fill the machine's memory. Start the process with a limit on its heap.");
         }
+
+        // An earlier wait may have started the dispatcher. The runtime can end the process if the heap fills just as that thread reflects or ends.
+        Patience.Until(() => LinuxThread.CountTheLibrarys() <= watches);
 
         // The finalizer thread can end the process if it first finds work on a full heap.
         Heap.Collect();

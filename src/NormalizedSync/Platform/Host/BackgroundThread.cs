@@ -29,7 +29,7 @@ internal static class BackgroundThread
     {
         body();
 
-        // .NET 11 allocates a thread's join handle as the thread ends, and ends the process if the heap is full. A join makes it earlier.
+        // .NET 11 allocates a thread's join handle as the thread ends, and ends the process if the heap is full. So it waits until a join, which needs as much, succeeds.
         while (true)
         {
             try

@@ -1,5 +1,3 @@
-using System.Runtime.InteropServices;
-
 namespace NormalizedSync.Platform;
 
 /// <summary>The operating system's view of the calling thread.</summary>

@@ -1,5 +1,3 @@
-using System.Runtime.InteropServices;
-
 namespace NormalizedSync.Platform;
 
 /// <summary>The calls into libc.</summary>
