@@ -311,5 +311,8 @@ plant 'Restriction: a window with few entries ends, and tells nothing' Waiting/R
 plant 'Restriction: short holds after a lucky period earn no longer rest' Waiting/Restriction.cs 'are_left_to_run' \
     'ShortestPeriod && _credit < 0' 'ShortestPeriod'
 
+plant 'Restriction: it goes on at a rate that depends on the runner' Waiting/Restriction.cs 'RestrictionTests.Linux_2.*whoever_has_the_turn' \
+    'earlier <= _rateToBeat ||' 'true ||'
+
 plant 'Spin: any number of threads may' Waiting/WaitPolicy.cs 'Only_a_few.*Lock,64' \
     'MostSpinners = 8;' 'MostSpinners = 8_000;'

@@ -20,10 +20,22 @@ internal struct ReadHolds
     /// <summary>Allocates if it must, so that the next <see cref="Add"/> cannot fail once the lock is taken.</summary>
     public void MakeRoom()
     {
-        if (_table is null || 2 * (CurrentThread.TabledReads + 1) > _table.Length)
+        const int SmallestTable = 16;
+        if (2 * CurrentThread.TabledReads < _table?.Length)
         {
-            Grow();
+            return;
         }
+
+        var table = new Hold[2 * _table?.Length ?? SmallestTable];
+        for (int index = 0; index < _table?.Length; index++)
+        {
+            if (_table[index].LockId != 0)
+            {
+                Insert(_table[index], table);
+            }
+        }
+
+        _table = table;
     }
 
     public readonly void Add(long lockId, int countedIn)
@@ -65,21 +77,6 @@ internal struct ReadHolds
         }
 
         return index;
-    }
-
-    private void Grow()
-    {
-        const int SmallestTable = 16;
-        var table = new Hold[2 * _table?.Length ?? SmallestTable];
-        for (int index = 0; index < _table?.Length; index++)
-        {
-            if (_table[index].LockId != 0)
-            {
-                Insert(_table[index], table);
-            }
-        }
-
-        _table = table;
     }
 
     public struct Hold

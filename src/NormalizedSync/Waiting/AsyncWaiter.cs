@@ -100,12 +100,8 @@ internal abstract class AsyncWaiter() : Waiter(threadId: 0)
     {
         try
         {
-            if (token.CanBeCanceled)
-            {
-                _token = token;
-                _registration = Callbacks.Register(Cancel, this, token);
-            }
-
+            _token = token;
+            _registration = Callbacks.Register(Cancel, this, token);
             if (timeout != Nanoseconds.Infinite)
             {
                 _deadline = Nanoseconds.Add(Clock.Now, timeout);

@@ -73,11 +73,12 @@ internal sealed class Restriction
             waiter.Parks++;
             PreciseTimer.Sleep(WaitPolicy.Turn / 4);
             now = Clock.Now;
+            float earlier = _napRate;
             _napRate = (float)(target.Entries - entries) / (now - start);
 
             // Entries are whole, so where a nap sees only a few, a lead or lag of less than one is carried over.
             _lead = Math.Min(1, _lead + ((_napRate - _rateToBeat) * (now - start)));
-            keptPace = _lead > -1 && _napRate > 0;
+            keptPace = _lead > -1 && _napRate > 0 && (earlier <= _rateToBeat || AreAlike(earlier, _napRate, now - start));
             _credit = keptPace ? Math.Min(_credit + 1, 8) : _credit - 2;
             if (!keptPace)
             {
@@ -118,6 +119,10 @@ internal sealed class Restriction
         _nextWindow = now + rest;
     }
 
+    /// <summary>Pollers that yield or hold for long pass for workers, but their rate depends on whose turn it is. A third, two entries or a few cache misses are noise.</summary>
+    private static bool AreAlike(float rate, float other, long time) =>
+        (Math.Max(rate, other) - (Math.Min(rate, other) * 4 / 3)) * time <= 2 || Math.Abs((1 / rate) - (1 / other)) <= 4 * Tuning.ShortestGap;
+
     private static long Double(long period) => Math.Min(Math.Max(2 * period, ShortestPeriod), WaitPolicy.Rarely * WaitPolicy.Turn);
 
     /// <summary>Two equal threads each see two entries for one of their own. One that sees more, or stays away for longer, cannot keep the lock busy alone.</summary>
@@ -156,6 +161,7 @@ internal sealed class Restriction
             _looks = _length == 0 ? 0 : _looks / 2;
             _runner = thread.Id;
             _credit = 2;
+            _napRate = 0;
             _length = Double(_length);
             End = now + _length;
         }

@@ -66,6 +66,32 @@ public class RestrictionTests(Computer computer)
         Assert.That(allBack, Is.LessThan(bound + (Processors * 3 * Computer.WakeLatency / 2)));
     }
 
+    [TestCase(0, ExpectedResult = true)]
+    [TestCase(600, ExpectedResult = false)]
+    public bool Restriction_lasts_only_while_the_rate_is_the_same_whoever_has_the_turn(int longerForOne)
+    {
+        const long Duration = 40 * Millisecond;
+        return Scenario.Run(computer.Machine, scenario =>
+        {
+            Waiting.WaitQueue queue = ((Waiting.IWaitable)scenario.Lock).Queue;
+            long restricted = 0;
+            scenario.Repeat(2, index =>
+            {
+                // Either is far faster alone than the two are together, as a thread is that polls in vain.
+                bool isRestricted = Now < queue.Restriction?.End;
+                scenario.WorkAbout(100);
+                using (scenario.Lock.EnterScope())
+                {
+                    long start = Now;
+                    Work(isRestricted ? 400 + (index * longerForOne) : 3_000);
+                    restricted += isRestricted ? Now - start : 0;
+                }
+            });
+            scenario.Measure(0, Duration);
+            return restricted > Duration / 2;
+        });
+    }
+
     [Test]
     public void Short_bursts_between_barriers_lose_little_to_restriction([Values(256, 1_024)] int entries)
     {
