@@ -314,5 +314,8 @@ plant 'Restriction: short holds after a lucky period earn no longer rest' Waitin
 plant 'Restriction: it goes on at a rate that depends on the runner' Waiting/Restriction.cs 'RestrictionTests.Linux_2.*whoever_has_the_turn' \
     'earlier <= _rateToBeat ||' 'true ||'
 
+plant 'Yield: a writer stops beside busy processes' $blocking 'a_writer_goes_on_yielding' \
+    ' || _queue.IsWriter(_mode)' ''
+
 plant 'Spin: any number of threads may' Waiting/WaitPolicy.cs 'Only_a_few.*Lock,64' \
     'MostSpinners = 8;' 'MostSpinners = 8_000;'

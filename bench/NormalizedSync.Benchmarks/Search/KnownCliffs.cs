@@ -20,6 +20,9 @@ internal static class KnownCliffs
         ("async-lock-threads", Metric.Time, "async-lock,threads=8"),
         ("threads-behind-a-task", Metric.Time, "async-semaphore,threads=63,tasks=1,in=50ns,out=500ns"),
         ("rw-hand-off-when-busy", Metric.Time, "readers-writers,threads=24,writes=25%,in=2us,write=2us,out=500ns,busy"),
+        ("rw-writers-when-busy", Metric.Time, "readers-writers,threads=16,writes=25%,in=200ns,write=50ns,timeout=1ms,busy"),
+        ("pollers-that-yield", Metric.Time, "polling,threads=4,capacity=64,in=500ns,out=500ns,yields"),
+        ("short-lived-locks", Metric.Time, "lock,threads=4,life=100"),
         ("events-when-busy", Metric.Time, "events,threads=64,in=200ns,out=500ns,life=10,busy"),
         ("producers-beside-workers", Metric.Time, "semaphore-signal,threads=4,producers=2,capacity=1024,in=10us,out=200ns"),
     ];

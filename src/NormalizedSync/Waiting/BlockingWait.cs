@@ -241,9 +241,9 @@ internal partial struct BlockingWait
         ref WaitPolicy policy = ref _thread.Policy;
         int yields = 0;
 
-        // Behind a task the queue is strictly in order, and threads that kept joining it would form a convoy.
+        // Behind a task the queue is strictly in order, and a writer in it stops all readers. Threads that kept joining it would form a convoy.
         long most = Math.Max(policy.Yields.Of(_yields, Tuning.Doublings), _yields >> Tuning.Doublings), end = Math.Min(_deadline, _start + Tuning.InterruptLatency);
-        for (; !taken && yields < most && _now < end && !_token.IsCancellationRequested && (policy.MayYield(_now) || _queue.Tasks != 0); yields++)
+        for (; !taken && yields < most && _now < end && !_token.IsCancellationRequested && (policy.MayYield(_now) || _queue.Tasks != 0 || _queue.IsWriter(_mode)); yields++)
         {
             _now = policy.Yield(_now);
             Poll(reserve: false, ref taken);

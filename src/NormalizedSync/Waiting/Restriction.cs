@@ -60,12 +60,13 @@ internal sealed class Restriction
 
     /// <summary>
     /// The first in the queue naps, so that the runner's releases need wake nobody, and then takes its place. True if the runner
-    /// had its whole turn. A nap counts once however long it took, so a collection or a preemption ends no period.
+    /// had its whole turn. A nap counts once however long it took, so a collection or a preemption seldom ends a period.
     /// </summary>
     public bool NapUntil(long turn, ThreadWaiter waiter, ref long now)
     {
         IWaitable target = waiter.Queue!.Target;
         bool keptPace = false;
+        float rate = 0;
         while (now < Math.Min(turn, End) && waiter.RecentStatus == WaiterStatus.Awake && PreciseTimer.IsAvailable)
         {
             long start = now;
@@ -74,11 +75,11 @@ internal sealed class Restriction
             PreciseTimer.Sleep(WaitPolicy.Turn / 4);
             now = Clock.Now;
             float earlier = _napRate;
-            _napRate = (float)(target.Entries - entries) / (now - start);
+            _napRate = rate = (float)(target.Entries - entries) / (now - start);
 
             // Entries are whole, so where a nap sees only a few, a lead or lag of less than one is carried over.
-            _lead = Math.Min(1, _lead + ((_napRate - _rateToBeat) * (now - start)));
-            keptPace = _lead > -1 && _napRate > 0 && (earlier <= _rateToBeat || AreAlike(earlier, _napRate, now - start));
+            _lead = Math.Min(1, _lead + ((rate - _rateToBeat) * (now - start)));
+            keptPace = _lead > -1 && rate > 0 && (earlier <= _rateToBeat || AreAlike(earlier, rate, now - start));
             _credit = keptPace ? Math.Min(_credit + 1, 8) : _credit - 2;
             if (!keptPace)
             {
@@ -94,7 +95,7 @@ internal sealed class Restriction
             int entries = target.Entries;
             new Spinner(now, end).Pause(Tuning.LongestGap);
             bool isHeld = !waiter.Queue.LooksAvailable(WaitMode.Exclusive, 0);
-            _holdTimes += isHeld ? 1 / _napRate : 0;
+            _holdTimes += isHeld ? 1 / rate : 0;
 
             // This thread may have preempted the runner.
             _looks += isHeld || target.Entries != entries ? 1 : 0;

@@ -41,12 +41,12 @@ internal struct Spinner(long now, long end, bool isEager = false)
     /// <summary>
     /// Two callers that keep meeting move the word between their caches with every call. So one leaves the other a while alone, as long as the other
     /// then enters faster than three such moves would allow. At a lock those entries may be polls for the work of the one that backs off, so there
-    /// it is only for the first ones. A lock that lives no longer gets nothing from concurrency restriction, which tells polls from work.
+    /// it is only for the first ones, and not in a wait for a pulse. A lock that lives no longer gets nothing from concurrency restriction.
     /// </summary>
     public void BackOffIfJustMet(IWaitable target, ThreadRecord thread)
     {
         if (Now < end && _start - thread.Pace.LastWaitEnd < 2 * Tuning.LongestGap && target.Entries is not 0 and int entries
-            && (target.Kind != WaitKind.Lock || ((uint)entries < FirstEntries && !(Now < target.Queue.Restriction?.PolledUntil))))
+            && (target.Kind != WaitKind.Lock || ((uint)entries < FirstEntries && thread.Waiter?.Queue is null && !(Now < target.Queue.Restriction?.PolledUntil))))
         {
             // Reads are not counted, so nothing is learnt at a reader-writer lock.
             long learnt = target.Kind == WaitKind.ReaderWriterLock ? 0 : Tuning.LongestGap;

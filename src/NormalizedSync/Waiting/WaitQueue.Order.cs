@@ -28,7 +28,7 @@ internal sealed partial class WaitQueue
 
     private Waiter? LastParkedShared => _shared.First?.Previous is { Status: WaiterStatus.Parked } last ? last : null;
 
-    private bool IsWriter(WaitMode mode) => ReadWrite is not null && mode is WaitMode.Exclusive or WaitMode.Upgrade;
+    public bool IsWriter(WaitMode mode) => ReadWrite is not null && mode is WaitMode.Exclusive or WaitMode.Upgrade;
 
     /// <summary>Takes for a queued waiter, or with null for a newcomer. One that may not barge takes only what those ahead leave over.</summary>
     private bool TryTakeInTurn(Waiter? self, WaitMode mode, nint thread)

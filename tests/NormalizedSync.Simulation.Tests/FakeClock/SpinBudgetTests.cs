@@ -186,6 +186,19 @@ public class SpinBudgetTests : FakeClockFixture
             return restPerYield > 16;
         });
 
+    [TestCase(true, ExpectedResult = true)]
+    [TestCase(false, ExpectedResult = false)]
+    public bool Beside_a_busy_process_a_writer_goes_on_yielding_because_in_the_queue_it_would_stop_the_readers(bool writes) =>
+        Scenario.Run(new Computer(2, Timers.Linux).Machine with { ShareOfOtherProcesses = 0.5 }, scenario =>
+        {
+            var held = new NormalizedReaderWriterLockSlim();
+            held.EnterWriteLock();
+            scenario.Repeat(2, _ => Work(Millisecond));
+            scenario.Repeat(1, _ => Check(!(writes ? held.TryEnterWriteLock(1) : held.TryEnterReadLock(1))));
+            scenario.Measure(warmUp: 40 * Millisecond, duration: 20 * Millisecond);
+            return scenario.Meters.Any(meter => meter.Yields != 0);
+        });
+
     [TestCase(0.5, true)]
     [TestCase(0, false)]
     public void A_thread_stops_yielding_to_busy_threads_only_in_another_process(double shareOfOthers, bool stops)

@@ -218,9 +218,10 @@ internal static partial class ChildScenarios
         new NormalizedLock().Enter();
         using NormalizedAsyncLock.Scope held = asyncGate.EnterScope();
         Action tryLock = () => gate.TryEnter(), tryAsyncLock = () => asyncGate.TryEnterScope(TimeSpan.Zero).Dispose();
+        Action tryAwaiting = () => asyncGate.TryEnterScopeAsync(0).GetResult().Dispose();
 
         FullHeap.Fill();
-        bool lockAnswered = FullHeap.Try(tryLock), asyncLockAnswered = FullHeap.Try(tryAsyncLock);
+        bool lockAnswered = FullHeap.Try(tryLock), asyncLockAnswered = FullHeap.Try(tryAsyncLock) && FullHeap.Try(tryAwaiting);
         FullHeap.Free();
         return [$"lock={lockAnswered}", $"async lock={asyncLockAnswered}"];
     }
