@@ -28,7 +28,7 @@ public sealed class SpinPolicy
     private SpinPolicy(string name, long spinTime, long sleepAfter)
         : this(Nanoseconds.ToTimeSpan(spinTime), Nanoseconds.ToTimeSpan(sleepAfter)) => _name = name;
 
-    /// <summary>Spins for about the cost of parking and waking a thread, and up to four times as long for a pulse where that wins, or in <c>SpinUntil</c> beside busy processes.</summary>
+    /// <summary>Spins for about the cost of parking and waking a thread, and up to four times as long for a lock or a pulse where that wins, or in <c>SpinUntil</c> beside busy processes.</summary>
     public static SpinPolicy Balanced => s_balanced ?? Atomic.Publish(ref s_balanced, new(nameof(Balanced), Tuning.SpinTime, Tuning.SleepAfter));
 
     /// <summary>Spins longer, and a <see cref="NormalizedSpinWait"/> never sleeps. Each such waiter keeps a processor busy.</summary>
@@ -76,7 +76,7 @@ public sealed class SpinPolicy
 
         if (!taken && timeout != 0)
         {
-            new BlockingWait(target, mode, (policy ?? Default).SpinNanoseconds, timeout, token).Take(ref taken);
+            new BlockingWait(target, mode, (policy ?? Default).SpinNanoseconds, timeout, token).Take(ref taken, (policy ?? Default).Doublings);
         }
     }
 }

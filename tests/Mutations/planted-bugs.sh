@@ -317,5 +317,8 @@ plant 'Restriction: it goes on at a rate that depends on the runner' Waiting/Res
 plant 'Yield: a writer stops beside busy processes' $blocking 'a_writer_goes_on_yielding' \
     ' || _queue.IsWriter(_mode)' ''
 
+plant 'Spin: it stretches although threads are queued' $blocking 'only_while_nobody_is_queued' \
+    ' && _queue.IsEmpty' ''
+
 plant 'Spin: any number of threads may' Waiting/WaitPolicy.cs 'Only_a_few.*Lock,64' \
     'MostSpinners = 8;' 'MostSpinners = 8_000;'

@@ -22,6 +22,7 @@ internal static class KnownCliffs
         ("rw-hand-off-when-busy", Metric.Time, "readers-writers,threads=24,writes=25%,in=2us,write=2us,out=500ns,busy"),
         ("rw-writers-when-busy", Metric.Time, "readers-writers,threads=16,writes=25%,in=200ns,write=50ns,timeout=1ms,busy"),
         ("pollers-that-yield", Metric.Time, "polling,threads=4,capacity=64,in=500ns,out=500ns,yields"),
+        ("holds-past-the-spin", Metric.Time, "lock,threads=2,in=10us,out=10us,timeout=1ms"),
         ("short-lived-locks", Metric.Time, "lock,threads=4,life=100"),
         ("events-when-busy", Metric.Time, "events,threads=64,in=200ns,out=500ns,life=10,busy"),
         ("producers-beside-workers", Metric.Time, "semaphore-signal,threads=4,producers=2,capacity=1024,in=10us,out=200ns"),

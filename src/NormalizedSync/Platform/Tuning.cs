@@ -12,7 +12,7 @@ internal static class Tuning
     /// <summary>The yields before a park. If nothing else runs, they take about as long as the spin. A thread that they fail keeps a quarter.</summary>
     public const int Yields = 32;
 
-    /// <summary>Where that wins, the yields double this often, or under the default policy the spin for a pulse: to about the delay of a wake-up on an idle core.</summary>
+    /// <summary>Where that wins, the yields double this often, or under the default policy the spin for a lock or a pulse: to about the delay of a wake-up on an idle core.</summary>
     public const int Doublings = 2;
 
     /// <summary>Covers the wake-up of the thread being waited for, when its core has to leave an idle state.</summary>

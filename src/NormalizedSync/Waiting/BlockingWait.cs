@@ -44,7 +44,7 @@ internal partial struct BlockingWait
     public static long LockContentions => Atomic.Read(ref s_lockContentions);
 
     /// <summary>Sets <paramref name="taken"/> unless the timeout passes. After an exception the caller holds nothing and is in no queue.</summary>
-    public void Take(ref bool taken)
+    public void Take(ref bool taken, int doublings = 0)
     {
         bool isObserved = _queue.Observer?.IsListening(_start) == true, completed = false;
         Holder holder = isObserved ? Holder.Of(_queue.Target) : default;
@@ -60,7 +60,7 @@ internal partial struct BlockingWait
 
                 // While others wait for this processor, the yields had better come soon. An event's partner is seldom one of them.
                 bool isCrowded = policy.HasMadeWay && _yields != 0 && kind != WaitKind.Event && policy.MayYield(_now);
-                SpinWithin(ref kind == WaitKind.Event ? ref policy.SignalSpin : ref policy.EntrySpin, doublings: 0, ref taken, isCrowded ? _budget / 4 : Nanoseconds.Infinite);
+                SpinWithin(ref kind == WaitKind.Event ? ref policy.SignalSpin : ref policy.EntrySpin, kind == WaitKind.Lock && _queue.IsEmpty ? doublings : 0, ref taken, isCrowded ? _budget / 4 : Nanoseconds.Infinite);
                 Yield(ref taken);
             }
 
@@ -181,7 +181,7 @@ internal partial struct BlockingWait
 
     private readonly bool IsRestricted() => _mayBeRestricted && !_hasReserved && Restriction.Excludes(_queue, _thread, _now);
 
-    /// <summary>An entry's spin never doubles: where moving the data is what makes holds long, a waiter that parks leaves the holder a warm cache.</summary>
+    /// <summary>A lock's spin doubles in place of yields, but not once threads queue: where moving the data makes holds long, one that parks leaves the holder a warm cache.</summary>
     private void SpinWithin(ref WaitPolicy.Allowance allowance, int doublings, ref bool taken, long limit = Nanoseconds.Infinite)
     {
         long start = _now, allowed = allowance.Of(_budget, doublings);

@@ -44,12 +44,30 @@ public class SpinLengthTests(Computer computer) : FakeClockFixture
     }
 
     [Test]
-    public void A_locks_waiter_parks_through_holds_that_outlast_its_spin()
+    public void A_locks_spin_stretches_for_holds_of_tens_of_microseconds_only_under_Balanced([Values] bool balanced)
     {
-        Meter[] waits = SimulateCalibrated(Plain, () => Gate.Closed(Primitive.Lock).WaitsOfOneThread(Enumerable.Repeat(3 * Budget, 30)));
-        Assert.That(waits.Select(meter => meter.TimeSpun), Is.All.LessThan(Budget + Microsecond));
-        Assert.That(waits.Select(meter => meter.Parks), Is.All.EqualTo(1));
+        SpinPolicy Policy() => balanced ? SpinPolicy.Balanced : new SpinPolicy(SpinPolicy.Balanced.SpinTime, SpinPolicy.Balanced.SleepAfter);
+        Meter[] waits = SimulateCalibrated(Plain, () => Gate.Closed(Primitive.Lock, Policy()).WaitsOfOneThread(Enumerable.Repeat(3 * Budget, 30)));
+        Assert.That(waits[0].TimeSpun, Is.LessThan(Budget + Microsecond));
+        Assert.That(waits[^10..].Select(meter => meter.Parks), Is.All.EqualTo(balanced ? 0 : 1));
     }
+
+    [TestCase(false, ExpectedResult = true)]
+    [TestCase(true, ExpectedResult = false)]
+    public bool A_locks_spin_stretches_only_while_nobody_is_queued(bool anotherWaits) => SimulateCalibrated(Plain, () =>
+    {
+        var gate = new NormalizedLock();
+        long longest = 0;
+        gate.Enter();
+        StartMany(anotherWaits ? 1 : 0, "queued", _ => gate.EnterScope().Dispose());
+        Work(Millisecond);
+        Start("measured", () => longest = Enumerable.Range(0, 10).Max(_ => MeterOf(() => Check(!gate.TryEnter(1))).TimeSpun));
+        Work(200 * Millisecond);
+        gate.Exit();
+        JoinAll();
+        Check(longest > 0);
+        return longest > Budget + Microsecond;
+    });
 
     [Test]
     public void The_spin_for_a_pulse_stretches_to_tens_of_microseconds_only_under_Balanced([Values] bool balanced)
