@@ -41,7 +41,7 @@ public sealed partial class NormalizedAsyncLock : ITracedWaitable
     private Entry AcquireAsyncSlowly(long timeout, SourceLine site, CancellationToken token)
     {
         bool isCanceled = token.IsCancellationRequested;
-        return !isCanceled && TaskSpin.TryTake(this, _queue, timeout, policy: null) ? new Entry(this, null, BeginHold(Atomic.Read(ref _state), site))
+        return !isCanceled && TaskSpin.TryTake(this, _queue, timeout, timeout == 0 ? 0 : SpinPolicy.Default.SpinNanoseconds) ? new Entry(this, null, BeginHold(Atomic.Read(ref _state), site))
             : isCanceled || timeout != 0 ? EntryWaiter.Wait(this, timeout, site, token)
             : default;
     }

@@ -129,7 +129,7 @@ public partial class NormalizedSemaphoreSlim : IPermitSource
         }
 
         Action<IWaitable> record = PrepareRecord();
-        bool taken = (!IsSignal || _state != 0) && TaskSpin.TryTake(this, _queue, timeout, _policy, maySpin: !IsSignal);
+        bool taken = (!IsSignal || _state != 0) && TaskSpin.TryTake(this, _queue, timeout, timeout == 0 || IsSignal ? 0 : _policy.SpinNanoseconds);
         return RecordIf(taken, record) ? success : timeout == 0 ? s_timedOut ??= Task.FromResult(false) : WaitAsTask(timeout, record, token);
     }
 

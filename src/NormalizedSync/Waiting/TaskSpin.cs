@@ -8,8 +8,8 @@ namespace NormalizedSync.Waiting;
 internal static class TaskSpin
 {
     /// <summary>Behind other tasks there is nothing to be had, so only a caller that will not wait makes an attempt there.</summary>
-    public static bool TryTake(IWaitable target, WaitQueue? queue, long timeout, SpinPolicy? policy, bool maySpin = true) =>
-        (timeout == 0 || queue is not { Tasks: > 0 }) && TryTake(target, timeout == 0 || !maySpin ? 0 : (policy ?? SpinPolicy.Default).SpinNanoseconds);
+    public static bool TryTake(IWaitable target, WaitQueue? queue, long timeout, long spinTime) =>
+        (timeout == 0 || queue is not { Tasks: > 0 }) && TryTake(target, spinTime);
 
     /// <summary>One attempt, and more if <paramref name="spinTime"/> is not 0 and this thread's tasks have lately had success with them.</summary>
     private static bool TryTake(IWaitable target, long spinTime)
