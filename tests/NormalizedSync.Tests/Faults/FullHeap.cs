@@ -21,8 +21,9 @@ internal static class FullHeap
             throw new InvalidOperationException("This would fill the machine's memory. Start the process with a limit on its heap.");
         }
 
-        // An earlier wait may have started the dispatcher. The runtime can end the process if the heap fills just as that thread reflects or ends.
-        Patience.Until(() => LinuxThread.CountTheLibrarys() <= watches);
+        // An earlier wait may have started the dispatcher. .NET 11 can end the process if the heap fills just as that thread reflects or ends.
+        // Not on older runtimes: after these reads of /proc, .NET 8 hangs in a collection on a full heap.
+        Patience.Until(() => Environment.Version.Major < 11 || LinuxThread.CountTheLibrarys() <= watches);
 
         // The finalizer thread can end the process if it first finds work on a full heap.
         Heap.Collect();
